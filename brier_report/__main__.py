@@ -1,0 +1,3 @@
+from brier_report.cli import main
+
+main()

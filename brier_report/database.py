@@ -1,0 +1,93 @@
+"""DuckDB with its unsafe defaults turned off, and the pieces from which queries are built."""
+
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+Connection = duckdb.DuckDBPyConnection
+
+# Larger jobs spill to disk instead of growing.
+MEMORY_LIMIT = "1600MB"
+
+
+def connect(spill: Path | None = None) -> Connection:
+    """With no folder to spill into, everything stays in memory."""
+    config: dict[str, Any] = {
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+        "python_enable_replacements": False,
+        "temp_directory": str(spill or ""),
+    }
+    if spill:
+        config["memory_limit"] = MEMORY_LIMIT
+    connection = duckdb.connect(config=config)
+    connection.execute("SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; PRAGMA disable_print_progress_bar")
+    return connection
+
+
+def literal(value: object) -> str:
+    """Users' text as a SQL string. Bound parameters would import pandas, which `run` otherwise avoids."""
+    return "'" + str(value).replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def file_literal(path: Path) -> str:
+    """A path that DuckDB will not expand as a glob."""
+    return literal("".join(f"[{c}]" if c in "*?[" else c for c in str(path.absolute())))
+
+
+def parquet(path: Path) -> str:
+    return f"read_parquet({file_literal(path)}, hive_partitioning = false)"
+
+
+def among(expression: str, values: list[str]) -> str:
+    return f"{expression} IN ({', '.join(map(literal, values))})" if values else "false"
+
+
+def rows(connection: Connection, query: str) -> list[tuple[Any, ...]]:
+    return connection.execute(query).fetchall()
+
+
+def value(connection: Connection, query: str) -> Any:
+    return rows(connection, query)[0][0]
+
+
+def first_of(cases: list[tuple[str, str]], otherwise: str = "NULL") -> str:
+    """The result of the first condition that holds."""
+    branches = " ".join(f"WHEN {condition} THEN {result}" for condition, result in cases)
+    return f"CASE {branches} ELSE {otherwise} END" if cases else otherwise
+
+
+class Query:
+    """A relation that grows a column at a time. Each step is its own projection, so none is computed twice."""
+
+    def __init__(self, relation: str) -> None:
+        self.sql = relation
+        self._names = 0
+
+    def define(self, **expressions: str) -> None:
+        columns = ", ".join(f"{expression} AS {name}" for name, expression in expressions.items())
+        self.sql = f"(SELECT *, {columns} FROM {self.sql})"
+
+    def add(self, expression: str) -> str:
+        """Add a working column and return its name."""
+        name = self._fresh_name()
+        self.define(**{name: expression})
+        return name
+
+    def look_up(self, table: str, key: str) -> str:
+        """Add the `meaning` that `table` gives to each `spelling`, and return the column's name."""
+        name = self._fresh_name()
+        self.sql = f"(SELECT q.*, l.meaning AS {name} FROM {self.sql} q LEFT JOIN {table} l ON q.{key} = l.spelling)"
+        return name
+
+    def keep(self, condition: str) -> None:
+        self.sql = f"(SELECT * FROM {self.sql} WHERE {condition})"
+
+    def _fresh_name(self) -> str:
+        self._names += 1
+        return f"x{self._names}"

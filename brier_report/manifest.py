@@ -1,0 +1,122 @@
+"""What a report needs besides its records and parameters. The dump of `Manifest` is manifest.json."""
+
+from pydantic import BaseModel, ConfigDict
+
+FORMAT = 1
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class InputFile(Part):
+    role: str
+    name: str
+    size: int | None
+    sha256: str | None
+
+
+class Labels(Part):
+    """What the outcome column's values were taken to mean."""
+
+    positive: list[str] = []
+    negative: list[str] = []
+    negative_inferred: bool = False
+
+
+class RunCounts(Part):
+    """Rows of the whole run that did not become records of their own."""
+
+    forecast_rows: int = 0
+    outcome_rows: int = 0
+    outside_where: int = 0
+    issued_after_as_of: int = 0
+    repeated_forecasts: int = 0
+    replaced_forecasts: int = 0
+    outcomes_outside_where: int = 0
+    versions_after_as_of: int = 0
+    repeated_outcomes: int = 0
+    replaced_outcomes: int = 0
+    unmatched_outcomes: int = 0
+    other_lines: int = 0
+
+
+class Recalibration(Part):
+    """A map from a probability to a recalibrated one. Platt has a line on the logit scale; isotonic has knots."""
+
+    method: str
+    intercept: float | None = None
+    slope: float | None = None
+    forecasts: list[float] = []
+    rates: list[float] = []
+
+
+class History(Part):
+    """What past records say, for one cohort."""
+
+    records: int
+    events: int
+    rate: str | None  # an exact fraction
+    pooled: bool  # the cohort has no history of its own
+    timing_checked: bool
+    not_knowable: int
+    under_evaluation: int
+    maps: dict[str, list[Recalibration]] = {}  # by model
+    maps_pooled: bool = False
+
+
+class ChangePart(Part):
+    name: str
+    value: float
+    exact: str
+    records: int
+    ids: list[str]  # the first few
+
+
+class SegmentShare(Part):
+    column: str
+    value: str
+    share: float
+
+
+class Profile(Part):
+    """Figures of one side of a comparison that do not depend on matching its records."""
+
+    scored: int
+    brier: float | None
+    unc: float | None
+    mcb: float | None
+    dsc: float | None
+    mix: list[SegmentShare] = []
+
+
+class Change(Part):
+    """Why the first model's score differs between two archives."""
+
+    old: float | None
+    new: float | None
+    parts: list[ChangePart]  # empty where only totals can be given
+    why_no_parts: str | None = None
+    common_ids: int = 0
+    conventions: list[str] = []  # those that differ
+    realigned: bool = False
+    old_digest: str = ""
+    old_profile: Profile | None = None
+
+
+class Manifest(Part):
+    format: int = FORMAT
+    cohort: dict[str, str] = {}
+    models: list[str]
+    has_ids: bool
+    clustered_by: list[str] = []
+    as_of: str | None = None
+    labels: Labels = Labels()
+    choices: list[str] = []  # what was inferred from the files
+    run_counts: RunCounts = RunCounts()
+    inputs: list[InputFile] = []
+    versions: dict[str, str] = {}
+    template_sha256: str | None = None
+    history: History | None = None
+    change: Change | None = None
+    no_change_because: str | None = None

@@ -1,0 +1,1 @@
+"""The parameter file: its schema, and how it is read and written."""

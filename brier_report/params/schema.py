@@ -1,0 +1,411 @@
+"""Every key of the parameter file. The descriptions reach editors through the JSON Schema."""
+
+import codecs
+import re
+from decimal import Decimal
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Discriminator, Field, Tag, WithJsonSchema, model_validator
+
+from brier_report import limits
+from brier_report.errors import listed, quoted, suggestion
+from brier_report.params.values import Choice, Edges, Horizon, Many, Name, Number, Share, Text, keyword, name_key
+
+MODEL_STATISTICS = (
+    *("brier", "mcb", "dsc", "unc", "slope", "intercept", "observed_to_expected", "spiegelhalter_z", "ece", "ici"),
+    *("auc", "average_precision", "log_loss"),
+)
+COMPARISON_STATISTICS = ("skill", "difference")
+COUNTS = ("records", "scored", "events", "pending", "void", "no_forecast", "invalid")
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, defer_build=True, use_attribute_docstrings=False, str_strip_whitespace=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        tidy = {keyword(key): value for key, value in given.items()}
+        if len(tidy) < len(given):
+            raise ValueError("has the same key twice, in two spellings")
+        for key, value in given.items():
+            if keyword(key) not in known:
+                mend = suggestion(key, known) or f" The keys here are {', '.join(known)}."
+                if value is None:
+                    mend += " If it is part of a value with a comma in it, put that value in quotes."
+                raise ValueError(f"has an unknown key {quoted(key)}.{mend}")
+        return {key: value for key, value in tidy.items() if value is not None}
+
+
+def _shape(value: Any) -> str:
+    if isinstance(value, dict | BaseModel):
+        return "<mapping>"
+    return "<list>" if isinstance(value, list) else "<scalar>"
+
+
+def _mapping_or_list(value: Any) -> str:
+    return "<mapping>" if _shape(value) == "<mapping>" else "<list>"
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        "".encode(codecs.lookup(name).name)
+    except LookupError:
+        raise ValueError("must name an encoding, such as utf-8, cp1251 or shift_jis") from None
+    return name
+
+
+class Above(Section):
+    above: Number = Field(description="The event is an amount strictly above this.")
+
+
+class Range(Section):
+    start: Name | None = Field(None, alias="from", description="The first date or number, included.")
+    to: Name | None = Field(None, description="The last date or number, included.")
+
+    @model_validator(mode="after")
+    def _has_an_end(self) -> Self:
+        if self.start is None and self.to is None:
+            raise ValueError("needs from, to or both")
+        return self
+
+
+Positive = Annotated[
+    Annotated[Above, Tag("<mapping>")] | Annotated[Many[Name], Tag("<list>")], Discriminator(_mapping_or_list)
+]
+Filter = Annotated[
+    Annotated[Range, Tag("<mapping>")] | Annotated[Many[Text], Tag("<list>")], Discriminator(_mapping_or_list)
+]
+Keep = Choice[Literal["first", "last"]]
+
+
+class Event(Section):
+    statement: Name = Field(description="The event that each probability is for, as a sentence.")
+    positive: Positive = Field([], description="Outcome values that mean the event happened, or {above: AMOUNT}.")
+    negative: Many[Name] = Field([], description="Outcome values that mean it did not.")
+    pending: Many[Text] = Field([], description="More outcome values that mean not known yet.")
+    void: Many[Name] = Field([], description="Outcome values that will never be scored.")
+    horizon: Horizon | None = Field(None, description="The length of each record's window, such as 30d.")
+    closed: bool = Field(False, description="The author states that every window has ended.")
+    unit: Text | None = Field(None, description="What one record is, such as order.")
+    population: Text | None = Field(None, description="Which records the files cover.")
+    prediction_moment: Text | None = Field(None, description="When each forecast is made.")
+    rubric: Text | None = Field(None, description="The rules by which outcomes are decided.")
+
+
+class Source(Section):
+    path: Name | None = Field(None, description="A local file or a glob, relative to the parameter file.")
+    sheet: Name | None = Field(None, description="The sheet of a workbook.")
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = Field(
+        None, description="Only for text that is not UTF-8, UTF-16 or Windows-1252."
+    )
+    id: Many[Name] = Field([], description="The column or columns that identify a row.")
+    where: dict[Name, Filter] = Field({}, description="Rows to use: a column's values, or {from: ..., to: ...}.")
+    keep: Keep | None = Field(None, description="Which of an id's dated rows counts.")
+
+
+class Forecasts(Source):
+    path: Name = Field(description="A local file or a glob, relative to the parameter file.")
+    probability: Many[Name] = Field(description="Probability columns. The first is the model under review.")
+    model: Name | None = Field(None, description="Long layout: the column that names each row's model.")
+    models: Many[Name] = Field([], description="Long layout: which models, in what order.")
+    complement: Many[Name] = Field([], description="Columns that give the probability of the opposite label.")
+    held_out: bool | None = Field(None, description="None of these records was used to fit the model.")
+    scale: Choice[Literal["fraction", "percent"]] | None = Field(None, description="How probabilities are written.")
+    missing: Many[Text] = Field([], description="More codes that mean no forecast.")
+    method: Choice[Literal["classifier", "transformed_score", "verbal_confidence", "judgement", "market"]] | None = (
+        Field(None, description="How the probabilities were made.")
+    )
+    issued_at: Name | None = Field(None, description="The column that dates each forecast.")
+    window_from: Name | None = Field(None, description="The column where the horizon starts. Default: issued_at.")
+    window_to: Name | None = Field(None, description="A column of deadlines, instead of a horizon.")
+    weight: Name | None = Field(None, description="A column of sampling weights.")
+    cluster: Name | None = Field(None, description="A column shared by records that are not independent.")
+
+
+class Outcomes(Source):
+    outcome: Name | None = Field(None, description="The outcome column.")
+    occurred_at: Name | None = Field(None, description="The column that dates each outcome.")
+    version: Name | None = Field(None, description="The column that dates or numbers revisions of an outcome.")
+    absent: Choice[Literal["pending", "negative"]] = Field(
+        "pending", description="What a forecast with no outcome row is. Use negative for a file of events only."
+    )
+    provenance: Text | None = Field(None, description="Where the outcomes come from, and who resolved them.")
+
+
+class Baseline(Section):
+    name: Name | None = Field(None, description="What the report calls this baseline.")
+    constant: Share | None = Field(None, description="One probability for every record.")
+    history: bool = Field(False, description="The event rate of the history.")
+    column: Name | None = Field(None, description="A column of an existing rule's probabilities.")
+    basis: Text | None = Field(None, description="How and when it was chosen.")
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.constant is not None) + self.history + (self.column is not None) != 1:
+            raise ValueError("needs exactly one of constant, history: true and column")
+        return self
+
+
+class Grouping(Section):
+    column: Name = Field(description="A column of the forecasts' file.")
+    period: Choice[Literal["year", "quarter", "month", "week", "day"]] | None = Field(
+        None, description="Group dates by this period."
+    )
+    edges: Edges | None = Field(None, description="Group numbers at these edges, closed on the left.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_column(cls, given: Any) -> Any:
+        return {"column": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if self.period and self.edges:
+            raise ValueError("takes period or edges, not both")
+        return self
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core: Any, handler: Any) -> Any:
+        return {"anyOf": [{"type": "string"}, handler(core)]}
+
+    def intervals(self) -> list[str]:
+        """The names of the groups that the edges make, in order."""
+        edges = [f"{edge:f}" for edge in self.edges or []]
+        between = [f"{low} to under {high}" for low, high in zip(edges, edges[1:], strict=False)]  # noqa: RUF007
+        return [f"under {edges[0]}", *between, f"{edges[-1]} and over"] if edges else []
+
+
+class Cohorts(Section):
+    by: Many[Grouping] = Field([], description="One report for each combination of these columns' values.")
+    min_records: int = Field(1, ge=1, description="Smaller cohorts get a row in the index and no archive.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_columns(cls, given: Any) -> Any:
+        return {"by": given} if isinstance(given, str | list) else given
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core: Any, handler: Any) -> Any:
+        return {"anyOf": [{"type": ["string", "array"]}, handler(core)]}
+
+
+BandCount = Annotated[int, Field(ge=1, le=limits.BANDS)]
+
+
+class BandRule(Section):
+    quantiles: BandCount | None = Field(None, description="This many bands of about equal size.")
+    column: Name | None = Field(None, description="One band for each value of this column, such as a grade.")
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.quantiles is None) == (self.column is None):
+            raise ValueError("needs exactly one of quantiles and column")
+        return self
+
+
+Bands = Annotated[
+    Annotated[BandCount, Tag("<scalar>")] | Annotated[Edges, Tag("<list>")] | Annotated[BandRule, Tag("<mapping>")],
+    Discriminator(_shape),
+]
+
+
+class Threshold(Section):
+    at: Share = Field(description="Act when the probability is at or above this.")
+    purpose: Text | None = Field(None, description="The action.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_number(cls, given: Any) -> Any:
+        return {"at": given} if isinstance(given, str) else given
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core: Any, handler: Any) -> Any:
+        return {"anyOf": [{"type": ["number", "string"]}, handler(core)]}
+
+
+def _known_statistic(written: str) -> str:
+    statistic = written.lower()
+    estimates = (*MODEL_STATISTICS, *COMPARISON_STATISTICS, "prevalence")
+    known = [f"{name}{part}" for name in estimates for part in ("", ".value", ".low", ".high", ".se", ".p_value")]
+    if statistic not in known and statistic.removeprefix("counts.") not in COUNTS:
+        offer = suggestion(statistic, [*known, *COUNTS]) or f" Use one of {', '.join((*estimates, *COUNTS))}."
+        raise ValueError(f"names no statistic.{offer}")
+    return statistic
+
+
+class Criterion(Section):
+    statistic: Annotated[str, AfterValidator(_known_statistic), WithJsonSchema({"type": "string"})] = Field(
+        description="A statistic of the first model, such as brier, auc.low or skill.low."
+    )
+    min: Number | None = Field(None, description="The least acceptable value, included.")
+    max: Number | None = Field(None, description="The greatest acceptable value, included.")
+
+    @model_validator(mode="after")
+    def _has_a_limit(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("needs min, max or both")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("has min above max")
+        return self
+
+
+class Params(Section):
+    """Parameters of a brier-report run."""
+
+    name: Name = Field("report", description="The folder under the output folder. Default: this file's stem.")
+    title: Text | None = Field(None, description="The report's title. Default: the event.")
+    about: dict[Name, Text] = Field({}, description="Free fields for the title block.")
+    event: Event
+    as_of: Name | None = Field(None, description="Outcomes are complete through this date or time.")
+    forecasts: Forecasts
+    outcomes: Outcomes
+    dates: Choice[Literal["day_first", "month_first"]] | None = Field(None, description="How to read 01/02/2026.")
+    decimal: Choice[Literal["point", "comma"]] | None = Field(None, description="How to read 1,234 in an amount.")
+    max_invalid: Share = Field(Decimal("0.05"), description="The run stops above this share of invalid records.")
+    history: Name | None = Field(None, description="A parameter file of past records.")
+    baselines: Many[Baseline] = Field([], description="What to compare with. The first is the headline.")
+    cohorts: Cohorts = Field(default_factory=lambda: Cohorts.model_validate({}))
+    segments: Many[Grouping] = Field([], description="Columns by which each report breaks its score down.")
+    bands: Bands = Field(10, description="Probability bands: a count, a list of edges, quantiles or a column.")
+    level: Share = Field(Decimal("0.95"), description="The level of every interval.")
+    serial: bool = Field(False, description="Intervals allow for dependence along issued_at.")
+    thresholds: Many[Threshold] = Field([], description="Probabilities at which someone acts.")
+    recalibrate: Many[Choice[Literal["platt", "isotonic"]]] = Field([], description="Recalibrations to try.")
+    criteria: Many[Criterion] = Field([], description="Limits declared in advance.")
+    previous: Name | None = Field(None, description="An earlier run's folder, to say what changed.")
+    proposed_use: Text | None = Field(None, description="What the forecasts are meant to be used for.")
+    limitations: Many[Text] = Field([], description="The author's own limitations.")
+
+    @property
+    def baseline_columns(self) -> list[str]:
+        return [baseline.column for baseline in self.baselines if baseline.column]
+
+    @property
+    def band_column(self) -> str | None:
+        return self.bands.column if isinstance(self.bands, BandRule) else None
+
+    @property
+    def has_window(self) -> bool:
+        return bool(self.event.horizon or self.forecasts.window_to)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for broken, message in self._rules():
+            if broken:
+                raise ValueError(message)
+        for key, values, most in (
+            ("forecasts.probability", self.forecasts.probability, limits.MODELS),
+            ("forecasts.models", self.forecasts.models, limits.MODELS),
+            ("baselines", self.baselines, limits.BASELINES),
+            ("segments", self.segments, limits.GROUPINGS),
+            ("cohorts.by", self.cohorts.by, limits.GROUPINGS),
+            ("thresholds", self.thresholds, limits.THRESHOLDS),
+        ):
+            if len(values) > most:
+                raise ValueError(f"{key} lists {len(values):,}, and the limit is {most}.")
+        for key, names in (
+            ("forecasts.probability", self.forecasts.probability),
+            ("forecasts.models", self.forecasts.models),
+            ("forecasts.id", self.forecasts.id),
+            ("cohorts.by", [group.column for group in self.cohorts.by]),
+            ("segments", [group.column for group in self.segments]),
+            ("recalibrate", list(self.recalibrate)),
+        ):
+            if len(set(map(name_key, names))) < len(names):
+                raise ValueError(f"{key} names one thing twice: {listed(names)}.")
+        return self
+
+    def _rules(self) -> list[tuple[object, str]]:
+        event, forecasts, outcomes = self.event, self.forecasts, self.outcomes
+        only_events = outcomes.absent == "negative"
+        columns = {*map(name_key, [*forecasts.probability, *self.baseline_columns, *forecasts.models])}
+        strays = [name for name in forecasts.complement if name_key(name) not in columns]
+        shared_id = {*map(name_key, outcomes.id)} <= {*map(name_key, forecasts.id)}
+        edges = self.bands if isinstance(self.bands, list) else []
+        return [
+            (not forecasts.probability, "forecasts.probability names no column."),
+            (not outcomes.outcome and not only_events, "outcomes.outcome is required: name the outcome column."),
+            (
+                not (outcomes.outcome or outcomes.path or outcomes.occurred_at),
+                "outcomes.outcome is required, unless outcomes.path is a file of events or "
+                "outcomes.occurred_at dates them.",
+            ),
+            (
+                not outcomes.outcome and (event.positive or event.negative or event.void or event.pending),
+                "event lists outcome values, so outcomes.outcome must name their column.",
+            ),
+            (
+                event.negative and not event.positive,
+                "event.negative needs event.positive: the positive label is never inferred.",
+            ),
+            (
+                event.negative and isinstance(event.positive, Above),
+                "event.negative has no use beside positive: {above: ...}. Remove it.",
+            ),
+            (
+                outcomes.path and not forecasts.id,
+                "forecasts.id is required with two files, which are joined by id and never by position.",
+            ),
+            (
+                outcomes.id and not shared_id and (not outcomes.path or len(outcomes.id) != len(forecasts.id)),
+                "outcomes.id must be some of forecasts.id's columns, or the other file's names for all of them.",
+            ),
+            (
+                only_events and not (self.has_window or event.closed),
+                "outcomes.absent: negative would score records that are still open as 0. "
+                "Add event.horizon, forecasts.window_to or event.closed: true.",
+            ),
+            (event.horizon and forecasts.window_to, "Give event.horizon or forecasts.window_to, not both."),
+            (
+                not self.as_of and (event.horizon or (forecasts.window_to and not event.closed)),
+                "A window needs as_of, the date through which outcomes are complete. The clock is never used.",
+            ),
+            (
+                event.horizon and not (forecasts.issued_at or forecasts.window_from),
+                "event.horizon needs forecasts.issued_at, the column that dates each forecast.",
+            ),
+            (forecasts.window_from and not event.horizon, "forecasts.window_from needs event.horizon."),
+            (
+                forecasts.keep and not (forecasts.issued_at and forecasts.id),
+                "forecasts.keep needs forecasts.id and forecasts.issued_at. The order of rows is never used.",
+            ),
+            (
+                outcomes.keep and not outcomes.version,
+                "outcomes.keep needs outcomes.version. The order of rows is never used.",
+            ),
+            (forecasts.models and not forecasts.model, "forecasts.models needs forecasts.model, their column."),
+            (
+                forecasts.model and (len(forecasts.probability) > 1 or not forecasts.id),
+                "forecasts.model, the long layout, needs forecasts.id and exactly one probability column.",
+            ),
+            (strays, f"forecasts.complement names {listed(strays)}, which is no listed model or baseline column."),
+            (
+                self.serial and forecasts.cluster,
+                "serial cannot be combined with forecasts.cluster. Keep the one that describes the dependence.",
+            ),
+            (self.serial and not forecasts.issued_at, "serial needs forecasts.issued_at."),
+            (
+                not self.history and any(baseline.history for baseline in self.baselines),
+                "A baseline with history: true needs history, a parameter file of past records.",
+            ),
+            (not Decimal("0.5") <= self.level <= Decimal("0.9999"), "level must be from 50% to 99.99%."),
+            (any(not 0 <= edge <= 1 for edge in edges), "bands must list edges from 0 to 1."),
+            (
+                any(re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+://", path or "") for path in self.paths().values()),
+                "A path is a URL. Only local files are read: download it first.",
+            ),
+        ]
+
+    def paths(self) -> dict[str, str | None]:
+        return {
+            "forecasts.path": self.forecasts.path,
+            "outcomes.path": self.outcomes.path,
+            "history": self.history,
+            "previous": self.previous,
+        }

@@ -1,0 +1,1 @@
+"""Files or frames to one table of records, each with a status: read, join, classify."""

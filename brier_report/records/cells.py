@@ -1,0 +1,107 @@
+"""One table's columns, read as ids, dates, amounts and filters."""
+
+import re
+from collections.abc import Iterable
+
+from brier_report.database import Connection, Query, literal, value
+from brier_report.errors import InputError, listed, quoted
+from brier_report.params.schema import Params, Range
+from brier_report.params.values import number
+from brier_report.records import numbers
+from brier_report.records.labels import group_key
+from brier_report.records.tables import Table
+from brier_report.records.times import Calendar, Moment, fixed_moment
+
+Where = dict[str, Range | list[str]]
+
+
+def ranges(where: Where, dated: bool) -> list[str]:
+    """The columns that `where` bounds by dates, or by numbers."""
+    return [name for name, test in where.items() if isinstance(test, Range) and _is_dated(test) == dated]
+
+
+def _is_dated(bounds: Range) -> bool:
+    ends = [end for end in (bounds.start, bounds.to) if end]
+    return not all(re.fullmatch(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?%?", end) for end in ends)
+
+
+class Cells:
+    def __init__(
+        self, connection: Connection, table: Table, role: str, params: Params, dates: Iterable[str], amounts: list[str]
+    ) -> None:
+        self.connection = connection
+        self.table = table
+        self._order = params.dates
+        self.calendar = Calendar(
+            connection, table.relation, {table[name]: name for name in dates}, table.origin, role, params.dates
+        )
+        probabilities = params.forecasts.probability if role == "forecasts" else []
+        self._decimal_comma = numbers.uses_decimal_comma(connection, table, amounts, probabilities, params.decimal)
+
+    def where(self, name: str) -> str:
+        return f"{self.table.origin}, column {quoted(name)},"
+
+    def key(self, names: list[str]) -> str:
+        """An id as one text. Parts are joined by |, and escaped so that no two ids can meet. NULL if one is blank."""
+        if len(names) == 1:
+            return self.table[names[0]]
+        return " || '|' || ".join(rf"replace(replace({self.table[name]}, '\', '\\'), '|', '\|')" for name in names)
+
+    def moment(self, query: Query, name: str) -> Moment:
+        return self.calendar.read(query, self.table[name])
+
+    def amount(self, query: Query, name: str) -> str:
+        return numbers.amount(query, self.table[name], self._decimal_comma)
+
+    def selection(self, query: Query, where: Where, key: str) -> tuple[str, list[tuple[str, str]]]:
+        """SQL for the rows that `where` keeps, and for each range the rows that it cannot judge, with the column.
+
+        Such a row is kept, to be counted as invalid, and never dropped in silence.
+        """
+        tests, unreadable = [], []
+        for name, test in where.items():
+            cell = self.table[name]
+            if not isinstance(test, Range):
+                spellings = f"SELECT DISTINCT {cell} AS spelling FROM {self.table.relation}"
+                wanted = ", ".join(group_key(literal(item)) for item in test) or "NULL"
+                matching = f"SELECT spelling FROM ({spellings}) WHERE {group_key('spelling')} IN ({wanted})"
+                blank = f" OR {cell} IS NULL" if "" in test else ""
+                tests.append(f"({cell} IN ({matching}){blank})")
+                continue
+            inside, bad = self._range(query, name, test, f"{key}.{name}")
+            tests.append(f"({inside} OR {bad})")
+            unreadable.append((bad, name))
+        return (query.add(f"coalesce({' AND '.join(tests)}, false)") if tests else "true"), unreadable
+
+    def nothing_selected(self, where: Where, key: str) -> InputError:
+        lines = [f"{key} selects no row of {self.table.origin}."]
+        for name in where:
+            cell = self.table[name]
+            found = value(
+                self.connection,
+                f"SELECT min(v, 13) FROM (SELECT DISTINCT {cell} AS v FROM {self.table.relation} WHERE v IS NOT NULL)",
+            )
+            lines.append(f"The column {quoted(name)} holds values such as {listed((found or [])[:12])}.")
+        return InputError(*lines)
+
+    def _range(self, query: Query, name: str, bounds: Range, key: str) -> tuple[str, str]:
+        tests = []
+        if _is_dated(bounds):
+            moment = self.moment(query, name)
+            if bounds.start:
+                first = fixed_moment(self.connection, bounds.start, f"{key}.from", self._order)
+                tests.append(f"NOT {first.after(moment)}")
+            if bounds.to:
+                tests.append(f"NOT {moment.after(fixed_moment(self.connection, bounds.to, f'{key}.to', self._order))}")
+            return " AND ".join(tests), moment.unreadable
+        text = self.amount(query, name)
+        for end, sign in ((bounds.start, ">="), (bounds.to, "<=")):
+            try:
+                tests += [f"{text}::DOUBLE {sign} '{number(end)}'::DOUBLE"] if end else []
+            except ValueError as error:
+                raise InputError(f"{key}: {quoted(end)} {error}.") from None
+        return " AND ".join(tests), f"({text} IS NULL AND NOT {self.is_blank(name)})"
+
+    def is_blank(self, name: str) -> str:
+        cell = self.table[name]
+        return f"({cell} IS NULL OR lower({cell}) IN ({', '.join(map(literal, numbers.MISSING))}))"

@@ -1,0 +1,133 @@
+"""When two spellings are the same label, and what each outcome label means."""
+
+import re
+from dataclasses import dataclass
+
+from brier_report import limits
+from brier_report.database import Connection, Query, literal, rows
+from brier_report.errors import InputError, listed, quoted
+from brier_report.manifest import Labels
+from brier_report.params.schema import Event
+
+BLANK = "(blank)"
+PENDING = ["null", "na", "nan", "n/a", "#n/a", "<na>", "none", "pending", "unresolved"]
+
+_NUMERIC = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)")
+
+
+def group_key(cell: str) -> str:
+    """SQL for what spellings of one group share: case is ignored and 1.0 is 1, but 007 and 4.10 stay."""
+    return rf"regexp_replace(lower(nfc_normalize({cell})), '^(-?\d+)[.,]00?$', '\1')"
+
+
+def label_key(cell: str) -> str:
+    """As `group_key`, and any two spellings of one decimal, such as 0.50 and 0,5, are one label."""
+    number = f"try_cast(replace({cell}, ',', '.') AS DOUBLE)"
+    return rf"""CASE WHEN regexp_full_match({cell}, '[-+]?\d*[.,]\d+([eE][-+]?\d+)?')
+        THEN regexp_replace(({number} + 0)::VARCHAR, '\.0$', '') ELSE {group_key(cell)} END"""
+
+
+def is_one_of(cell: str, number_text: str, codes: list[str]) -> str:
+    """SQL: whether a cell of a numeric column holds one of these codes. `number_text` is NULL for a word."""
+    numbers = [f"{float(code.replace(',', '.'))!r}::DOUBLE" for code in codes if _NUMERIC.fullmatch(code)]
+    words = [group_key(literal(code)) for code in codes if not _NUMERIC.fullmatch(code)]
+    as_word = " OR ".join(f"lower(nfc_normalize({cell})) = {word}" for word in words) or "false"
+    as_number = " OR ".join(f"try_cast({number_text} AS DOUBLE) = {number}" for number in numbers) or "false"
+    return f"CASE WHEN {number_text} IS NULL THEN {as_word} ELSE {as_number} END"
+
+
+def canonical(connection: Connection, query: Query, cell: str, table: str, most: int, what: str) -> str:
+    """Give each group its commonest spelling, and return the column that holds it."""
+    connection.execute(
+        f"""CREATE TABLE {table} AS
+        SELECT spelling, first(spelling ORDER BY n DESC, spelling) OVER (PARTITION BY {group_key("spelling")}) AS meaning
+        FROM (SELECT {cell} AS spelling, count(*) AS n FROM {query.sql} WHERE {cell} IS NOT NULL GROUP BY 1
+              LIMIT {most * 10})"""
+    )
+    groups, spellings = rows(connection, f"SELECT count(DISTINCT meaning), count(*) FROM {table}")[0]
+    if groups > most or spellings == most * 10:
+        raise InputError(f"{what} has more than the limit of {most:,} values. Group them with edges or period.")
+    return query.add(f"coalesce({cell if groups == spellings else query.look_up(table, cell)}, '{BLANK}')")
+
+
+@dataclass(frozen=True)
+class Spellings:
+    """The outcome column's values, as written, by what they mean."""
+
+    positive: list[str]
+    negative: list[str]
+    pending: list[str]
+    void: list[str]
+    described: Labels
+
+
+def read_labels(
+    connection: Connection, whole: str, in_scope: str, cell: str, selected: str, event: Event, where: str
+) -> Spellings:
+    """Labels in use are the `selected` rows of `in_scope`. The `whole` table shows that a stated one is spelt right."""
+    census = rows(
+        connection,
+        f"""SELECT spelling, {label_key("spelling")} FROM (
+            SELECT {cell} AS spelling, count(*) AS n FROM {in_scope} WHERE {selected} AND {cell} IS NOT NULL
+            GROUP BY 1 LIMIT {limits.LABELS + 1}) ORDER BY n DESC, spelling""",
+    )
+    if len(census) > limits.LABELS:
+        raise InputError(
+            f"{where} has more than {limits.LABELS:,} different values, so they are not labels.",
+            "For an amount, state event.positive: {above: ...}.",
+        )
+    assert isinstance(event.positive, list)
+    stated = {"positive": event.positive, "negative": event.negative, "pending": event.pending, "void": event.void}
+    meanings: dict[str, str] = {}
+    keys = {role: _keys(connection, labels) for role, labels in stated.items()}
+    for role, labels in stated.items():
+        for label, key in zip(labels, keys[role], strict=True):
+            if meanings.setdefault(key, role) != role:
+                raise InputError(f"The label {quoted(label)} is in both event.{meanings[key]} and event.{role}.")
+    defaults = dict.fromkeys(PENDING, "pending")
+    if not event.positive:
+        defaults |= dict.fromkeys(["1", "true", "yes"], "positive") | dict.fromkeys(["0", "false", "no"], "negative")
+    meanings = defaults | meanings
+
+    in_use: dict[str, str] = {}
+    for spelling, key in census:
+        in_use.setdefault(key, spelling)
+    others = [key for key in in_use if key not in meanings]
+    found = set(in_use)
+    if others and not found.issuperset(keys["positive"]):
+        everywhere = f"SELECT DISTINCT {cell} AS spelling FROM {whole} LIMIT {limits.LABELS}"
+        found |= {key for (key,) in rows(connection, f"SELECT {label_key('spelling')} FROM ({everywhere})")}
+    unseen = [label for label, key in zip(event.positive, keys["positive"], strict=True) if key not in found]
+    if unseen and others:
+        raise InputError(
+            f"{where} never holds the positive label {listed(unseen)}. It holds {listed(in_use.values())}.",
+            "Correct event.positive. If there really are no events, list the other labels in event.negative.",
+        )
+    inferred = bool(event.positive and not event.negative and others)
+    if inferred and len(others) > 1:
+        raise InputError(
+            f"{where} holds several labels besides the positive one: {listed(in_use[key] for key in others)}.",
+            "List each in event.negative, event.pending or event.void.",
+        )
+    if inferred:
+        meanings[others[0]] = "negative"
+
+    def spelt(role: str) -> list[str]:
+        return [spelling for spelling, key in census if meanings.get(key) == role]
+
+    def shown(role: str, default: list[str]) -> list[str]:
+        return stated[role] or [spelling for key, spelling in in_use.items() if meanings.get(key) == role] or default
+
+    described = Labels(
+        positive=shown("positive", ["1", "true", "yes"]),
+        negative=shown("negative", [] if event.positive else ["0", "false", "no"]),
+        negative_inferred=inferred,
+    )
+    return Spellings(spelt("positive"), spelt("negative"), spelt("pending"), spelt("void"), described)
+
+
+def _keys(connection: Connection, labels: list[str]) -> list[str]:
+    if not labels:
+        return []
+    query = f"SELECT {label_key('label')} FROM unnest([{', '.join(map(literal, labels))}]) AS stated(label)"
+    return [key for (key,) in rows(connection, query)]

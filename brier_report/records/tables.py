@@ -1,0 +1,204 @@
+"""A path, a glob or a frame to one table of trimmed text that holds the named columns."""
+
+import glob
+import hashlib
+import os
+import re
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from brier_report import limits
+from brier_report.database import Connection, literal, rows, value
+from brier_report.errors import InputError, printable, quoted
+from brier_report.manifest import InputFile
+from brier_report.params.files import portable
+from brier_report.params.schema import Source
+from brier_report.params.values import name_key
+from brier_report.records.formats.columns import Reading, Wanted
+from brier_report.records.formats.delimited import read_delimited
+from brier_report.records.formats.json_rows import read_json
+from brier_report.records.formats.text import survey
+from brier_report.records.formats.typed import read_frame, read_parquet
+from brier_report.records.totals import drop_totals_row, may_say_total
+
+
+@dataclass
+class Table:
+    origin: str  # what messages call it
+    relation: str = ""  # row, then c0, c1, ...; an empty cell is NULL
+    names: list[str] = field(default_factory=list)
+    size: int = 0
+    other_lines: int = 0  # notes, repeated headers and totals
+    choices: list[str] = field(default_factory=list)
+
+    def __getitem__(self, name: str) -> str:
+        return f"c{[name_key(known) for known in self.names].index(name_key(name))}"
+
+
+class Reader:
+    """Loads tables into one connection, and remembers the files so that a change to one is noticed."""
+
+    def __init__(self, connection: Connection, folder: Path, scratch: Path) -> None:
+        self.connection = connection
+        self._folder = folder
+        self._scratch = scratch
+        self._hasher = ThreadPoolExecutor(1)
+        self._files: list[tuple[str, Path, tuple[int, ...], Future[str]]] = []
+        self._frames: list[InputFile] = []
+
+    def load(self, role: str, source: Source, wanted: Wanted, frame: Any = None) -> Table:
+        names = None if wanted is None else list({name_key(name): name for name in reversed(wanted)}.values())[::-1]
+        if frame is not None:
+            table = Table(f"The {role} frame")
+            self._append(role, table, read_frame(self.connection, frame, table.origin, names, f"{role}_frame"))
+            self._frames.append(InputFile(role=role, name="a data frame", size=None, sha256=None))
+        else:
+            assert source.path is not None
+            table = Table(printable(portable(source.path)))
+            paths = self._expand(source.path)
+            for path in paths:
+                self._read_file(role, table, path, source, names, only=len(paths) == 1)
+        self._finish(role, table)
+        return table
+
+    def inputs(self) -> list[InputFile]:
+        """Digests of the files, once everything has been read from them."""
+        digests = [digest.result() for *_, digest in self._files]
+        self.refuse_if_changed()
+        files = zip(self._files, digests, strict=True)
+        return self._frames + [
+            InputFile(role=role, name=path.name, size=stamp[0], sha256=digest)
+            for (role, path, stamp, _), digest in files
+        ]
+
+    def refuse_if_changed(self) -> None:
+        for _, path, stamp, _ in self._files:
+            if not path.exists() or _stamp(path) != stamp:
+                raise InputError(
+                    f"{printable(path.name)} changed while it was being read. Run again once it is complete."
+                )
+
+    def close(self) -> None:
+        self._hasher.shutdown(cancel_futures=True)
+
+    def _expand(self, written: str) -> list[Path]:
+        path = self._folder / os.path.expanduser(written)
+        if os.path.isfile(path):
+            return [path]
+        found = glob.iglob(os.path.expanduser(written), root_dir=self._folder, recursive=True)
+        # Excel leaves ~$name.xlsx beside an open workbook.
+        paths = sorted({self._folder / name for name in found if not Path(name).name.startswith("~$")})
+        files = [path for path in paths if path.is_file()]
+        if len(files) > limits.INPUT_FILES:
+            raise InputError(
+                f"{quoted(written)} matches {len(files):,} files, and the limit is {limits.INPUT_FILES:,}."
+            )
+        if not files:
+            cause = "is a folder: name its files, as in folder/*.csv" if os.path.isdir(path) else "matches no file"
+            raise InputError(
+                f"{quoted(written)} {cause}.", f"Paths start from {printable(str(self._folder.absolute()))}."
+            )
+        return files
+
+    def _read_file(self, role: str, table: Table, path: Path, source: Source, wanted: Wanted, only: bool) -> None:
+        origin = printable(path.name)
+        copy = self._scratch / f"{role}.copy"
+        try:
+            with path.open("rb") as file:
+                magic = file.read(4)
+            self._files.append((role, path, _stamp(path), self._hasher.submit(file_digest, path)))
+            ending = re.sub(r"\.gz$", "", path.name.lower()).rpartition(".")[2]
+            is_workbook = ending in ("xlsx", "xlsm") or magic == b"PK\x03\x04"
+            if source.sheet and not is_workbook:
+                raise InputError(f"{role}.sheet is for workbooks, and {origin} is not one.")
+            if ending in ("parquet", "pq") or (magic == b"PAR1" and ending not in ("csv", "txt", "tsv")):
+                self._append(role, table, read_parquet(self.connection, path, origin, wanted), in_place=only)
+            elif is_workbook:
+                from brier_report.records.formats.workbook import read_workbook
+
+                self._append(role, table, read_workbook(path, origin, source.sheet, wanted, copy))
+            elif magic == b"\xd0\xcf\x11\xe0":
+                raise InputError(f"{origin} is an old or password-protected workbook. Save it as plain xlsx or CSV.")
+            elif ending in ("json", "jsonl", "ndjson"):
+                self._append(
+                    role, table, read_json(self.connection, survey(path, origin, source.encoding), wanted, copy)
+                )
+            else:
+                text = survey(path, origin, source.encoding)
+                notes = read_delimited(
+                    self.connection, text, wanted, copy, lambda rows: self._append(role, table, rows)
+                )
+                table.other_lines += notes
+                if text.encoding not in ("ascii", "utf-8") and not source.encoding:
+                    table.choices.append(f"{origin} was read as {text.encoding} text.")
+        except PermissionError:
+            raise InputError(f"{origin} cannot be read: permission denied.") from None
+        finally:
+            copy.unlink(missing_ok=True)
+
+    def _append(self, role: str, table: Table, reading: Reading, in_place: bool = False) -> None:
+        first_file = not table.names
+        table.names = table.names or list(reading.columns)
+        table.choices += reading.choices
+        if not table.names or len(reading.columns) != len(table.names):
+            raise InputError(f"{table.origin} has no header row, or its files have different columns.")
+        raw = ", ".join(f"{sql} AS r{index}" for index, sql in enumerate(reading.columns.values()))
+        cells = ", ".join(f"{_trimmed(f'r{index}')} AS c{index}" for index in range(len(table.names)))
+        if in_place:
+            # A single Parquet file is quick to scan again, and may be far larger than memory.
+            numbered = f"SELECT file_row_number + 1 AS row, {raw} FROM {reading.relation}"
+            table.relation = f"(SELECT row, {cells} FROM ({numbered}))"
+            return
+        source = f"SELECT {raw}, {reading.opening} AS opening FROM {reading.relation} WHERE NOT ({reading.blank})"
+        select = f"SELECT {cells}, {may_say_total('opening')} AS opening FROM ({source})"
+        start = 0 if first_file else value(self.connection, f"SELECT coalesce(max(rowid) + 1, 0) FROM {role}")
+        self.connection.execute(f"CREATE TABLE {role} AS {select}" if first_file else f"INSERT INTO {role} {select}")
+        if not reading.typed:
+            repeats_header = " AND ".join(
+                f"replace(c{index}, chr(65279), '') = {literal(name.strip())}"
+                for index, name in enumerate(reading.columns)
+            )
+            last = list(reading.columns)[-1].strip()
+            quick = f"suffix(c{len(table.names) - 1}, {literal(last)})"
+            table.other_lines += value(
+                self.connection,
+                f"DELETE FROM {role} WHERE rowid >= {start} AND CASE WHEN {quick} THEN {repeats_header} END",
+            )
+            table.other_lines += drop_totals_row(self.connection, role, start)
+
+    def _finish(self, role: str, table: Table) -> None:
+        if not table.relation:
+            number = "row_number() OVER ()" if table.other_lines else "rowid + 1"
+            table.relation = f"(SELECT {number} AS row, * EXCLUDE (opening) FROM {role})"
+        lengths = ", ".join(f"max(strlen(c{index}))" for index in range(len(table.names)))
+        try:
+            table.size, *longest = rows(self.connection, f"SELECT count(*), {lengths} FROM {table.relation}")[0]
+        except (duckdb.InvalidInputException, duckdb.SerializationException) as error:
+            raise InputError(f"{table.origin} is damaged: {printable(str(error).splitlines()[0][:200])}") from None
+        for name, length in zip(table.names, longest, strict=True):
+            if (length or 0) > limits.FIELD_BYTES:
+                raise InputError(
+                    f"{table.origin}, column {quoted(name)}, holds a value of {length:,} bytes, "
+                    f"and the limit is {limits.FIELD_BYTES:,}."
+                )
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+def _trimmed(cell: str) -> str:
+    """SQL's trim leaves tabs and unusual spaces. The first branch spares nearly every cell the regular expression."""
+    space = r"[\s\pZ\x{FEFF}\x{200B}]+"
+    return f"""CASE WHEN {cell} >= '!' AND {cell} < '~' AND ord({cell}[-1]) BETWEEN 33 AND 126 THEN {cell}
+        ELSE nullif(regexp_replace({cell}, '^{space}|{space}$', '', 'g'), '') END"""

@@ -1,0 +1,218 @@
+"""Dates and times in their usual spellings. ISO 8601 is read in place; each other spelling once, in a table."""
+
+from dataclasses import dataclass
+
+from brier_report.database import Connection, Query, first_of, literal, rows
+from brier_report.errors import InputError, quoted
+from brier_report.records.numbers import MISSING
+
+PERIOD_FORMATS = {
+    "year": "strftime({0}, '%Y')",
+    "quarter": "strftime({0}, '%Y-Q') || quarter({0})",
+    "month": "strftime({0}, '%Y-%m')",
+    "week": "strftime({0}, '%G-W%V')",
+    "day": "strftime({0}, '%Y-%m-%d')",
+}
+
+_ISO = r"(1[6-9]|2\d)\d\d-\d\d-\d\d([T ]([01]\d|2[0-3]):\d\d(:\d\d(\.\d+)?(Z|[-+]\d\d(:\d\d)?)?)?)?"
+_MONTHS = (
+    *("jan|ene|gen|jän", "feb|f[eé]v", "mar|mär|mrz|mrt|maa", "apr|avr|abr", "may|mai|mag|mei", "jun|juin|giu"),
+    *("jul|juil|lug", "aug|ao[uû]|ago", "sep|set", "oct|okt|ott|out", "nov", "dec|d[eé][cz]|dic"),
+)
+_WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
+_CLOCK = (
+    r"^(.*?)(?:,? at |,? |t|_|:)(\d{1,2}):(\d\d)(?::(\d\d)([.,]\d+)?)? ?(?:([ap])\.?m\.?)?"
+    r" ?(z|utc|gmt)? ?(?:([-+])(\d{1,2}):?(\d\d)?)?(?: utc)?$"
+)
+
+
+@dataclass(frozen=True)
+class Moment:
+    """SQL for a time in UTC. A bare date stands for its whole day, so comparing with one compares calendar days."""
+
+    start: str
+    bare: str
+    unreadable: str = "false"
+
+    @property
+    def end(self) -> str:
+        return f"CASE WHEN {self.bare} THEN {self.start}::DATE + TIME '23:59:59.999999' ELSE {self.start} END"
+
+    def after(self, other: "Moment") -> str:
+        return f"({self.start} > {other.end})"
+
+
+class Calendar:
+    """Reads the date columns of one table. They share one order of day and month."""
+
+    def __init__(
+        self, connection: Connection, relation: str, cells: dict[str, str], origin: str, name: str, stated: str | None
+    ) -> None:
+        """`cells` maps each date column in `relation` to its name in the file."""
+        self.choices: list[str] = []
+        self._table = f"{name}_dates"
+        self._shapes: dict[str, tuple[bool, bool, bool]] = {}
+        for cell in cells:
+            kind = first_of(
+                [(f"NOT {_is_iso(cell)}", "0"), (f"strlen({cell}) = 10", "1"), (_has_offset(cell), "2")],
+                f"CASE WHEN ltrim({cell}[12:], '0:.') = '' THEN 1 ELSE 3 END",
+            )
+            kinds = {k for (k,) in rows(connection, f"SELECT DISTINCT {kind} FROM {relation} WHERE {cell} IS NOT NULL")}
+            self._shapes[cell] = (0 in kinds, 2 in kinds, bool(kinds & {2, 3}))
+        untidy = [cell for cell, (other, _, _) in self._shapes.items() if other]
+        if untidy:
+            values = " UNION ALL ".join(
+                f"SELECT DISTINCT {cell} AS spelling, '{cell}' AS cell FROM {relation} WHERE NOT {_is_iso(cell)}"
+                for cell in untidy
+            )
+            self._read_spellings(connection, values, cells, origin, stated)
+
+    def read(self, query: Query, cell: str) -> Moment:
+        untidy, offsets, timed = self._shapes[cell]
+        cast = f"try_cast({cell} AS TIMESTAMPTZ)::TIMESTAMP" if offsets else f"try_cast({cell} AS TIMESTAMP)"
+        # A column in which every time is midnight is a column of dates that a program has padded.
+        bare = f"strlen({cell}) = 10" if timed else "true"
+        blank = f"{cell} IS NULL"
+        if untidy:
+            other = query.look_up(f"(FROM {self._table} WHERE cell = '{cell}')", cell)
+            cast = f"CASE WHEN {other} IS NULL THEN {cast} ELSE {other}.start END"
+            bare = f"coalesce({other}.bare, {bare})" if timed else "true"
+            blank = f"({blank} OR coalesce({other}.blank, false))"
+        start = query.add(cast)
+        return Moment(start, query.add(bare) if timed else bare, f"({start} IS NULL AND NOT {blank})")
+
+    def _read_spellings(
+        self, connection: Connection, values: str, cells: dict[str, str], origin: str, stated: str | None
+    ) -> None:
+        connection.execute(f"CREATE TABLE {self._table}_parts AS {_split(f'({values})')}")
+        day_first = self._order(connection, cells, origin, stated) != "month_first"
+        day, month = ("a", "b") if day_first else ("b", "a")
+        date = f"try(make_date(year, coalesce(month, {month}), coalesce(day, {day})))::TIMESTAMP"
+        start = f"CASE WHEN year BETWEEN 1600 AND 2999 THEN {date} + to_microseconds(micros) END"
+        connection.execute(
+            f"""CREATE TABLE {self._table} AS SELECT spelling, cell,
+                {{start: coalesce(counted, {start}), bare: bare, blank: blank}} AS meaning, zoned
+            FROM {self._table}_parts; DROP TABLE {self._table}_parts"""
+        )
+        timed = f"SELECT DISTINCT cell FROM {self._table} WHERE zoned OR meaning.start <> meaning.start::DATE"
+        for (cell,) in rows(connection, timed):
+            self._shapes[cell] = (True, self._shapes[cell][1], True)
+
+    def _order(self, connection: Connection, cells: dict[str, str], origin: str, stated: str | None) -> str | None:
+        kind = first_of(
+            [
+                ("a > 12 AND a <= 31 AND b <= 12", "'day_first'"),
+                ("b > 12 AND b <= 31 AND a <= 12", "'month_first'"),
+                ("a <> b AND a <= 12 AND dotted", "'dotted'"),
+                ("a <> b AND a <= 12", "'open'"),
+            ]
+        )
+        census = (
+            f"SELECT {kind}, count(*), min([spelling, cell]) FROM {self._table}_parts WHERE a IS NOT NULL GROUP BY 1"
+        )
+        counts, examples = {}, {}
+        for found, count, (spelling, cell) in rows(connection, census):
+            counts[found], examples[found] = count, f"{quoted(spelling)} in {quoted(cells[cell])}"
+        proven = [order for order in ("day_first", "month_first") if order in counts]
+        if stated:
+            contrary = "day_first" if stated == "month_first" else "month_first"
+            if counts.get(contrary, 0) > counts.get(stated, 0):
+                raise InputError(f"{origin}: dates is {stated}, but {examples[contrary]} can only be {contrary}.")
+            return stated
+        if len(proven) == 2:
+            raise InputError(
+                f"{origin} mixes day_first dates ({examples['day_first']}) with month_first ones "
+                f"({examples['month_first']}).",
+                "Write them all one way, or state dates: day_first or dates: month_first.",
+            )
+        if not proven and "open" in counts:
+            raise InputError(
+                f"{origin}: {examples['open']} could have the day first or the month first.",
+                "Add dates: day_first or dates: month_first to the parameters.",
+            )
+        if proven or "dotted" in counts:
+            order = proven[0] if proven else "day_first"
+            reason = f"as {examples[order]} shows" if proven else "as is usual with dots"
+            self.choices.append(f"{origin}: dates were read {order.replace('_', ' ')}, {reason}.")
+            return order
+        return None
+
+
+def fixed_moment(connection: Connection, text: str, key: str, stated: str | None) -> Moment:
+    """A date that the parameters give, such as as_of."""
+    query = Query(f"(SELECT {literal(text)} AS written)")
+    name = f"fixed_{key.encode().hex()}"
+    moment = Calendar(connection, query.sql, {"written": key}, "The parameters", name, stated).read(query, "written")
+    start, bare = rows(connection, f"SELECT {moment.start}::VARCHAR, {moment.bare} FROM {query.sql}")[0]
+    if start is None:
+        raise InputError(f"{key} is {quoted(text)}, which is not a date. Write it as 2026-09-30.")
+    # Unlike a column, one stated midnight is meant as that instant.
+    return Moment(f"TIMESTAMP '{start}'", "true" if bare and ":" not in text else "false")
+
+
+def _is_iso(cell: str) -> str:
+    return f"regexp_full_match({cell}, '{_ISO}')"
+
+
+def _has_offset(cell: str) -> str:
+    return f"regexp_matches({cell}[20:], '[-+Z]')"
+
+
+def _split(values: str) -> str:
+    """SQL for each spelling's parts. Where day and month could be either way round, they are `a` and `b`."""
+    query = Query(values)
+    query.define(text=rf"regexp_replace(lower(spelling), '[\s\pZ]+', ' ', 'g')")
+    compact = r"'^(\d{4})(\d\d)(\d\d)t?(\d\d)(\d\d)(\d\d)(z?)$', '\1-\2-\3 \4:\5:\6\7'"
+    query.define(spaced=f"CASE WHEN contains(text, ':') THEN text ELSE regexp_replace(text, {compact}) END")
+    clock = "['date', 'hour', 'minute', 'second', 'fraction', 'half', 'zone', 'sign', 'zone_hour', 'zone_minute']"
+    query.define(clock=f"regexp_extract(spaced, '{_CLOCK}', {clock})")
+    query.define(date="coalesce(nullif(clock.date, ''), spaced)")
+    numeric = r"^(\d{4}|\d{1,2}) ?([-/.年 ]) ?(\d{1,2}) ?[-/.月 ] ?(\d{4}|\d{1,2})[.日]?$"
+    eight = r"'^(\d{4})(\d\d)(\d\d)(\.0)?$', '\1-\2-\3'"
+    query.define(n=f"regexp_extract(regexp_replace(date, {eight}), '{numeric}', ['first', 'mark', 'middle', 'last'])")
+    filler = rf"^{_WEEKDAY}|(\d)(?:st|nd|rd|th|er)\b| (?:of|de)\b"
+    query.define(worded=rf"CASE WHEN n.first = '' THEN regexp_replace(date, '{filler}', '\1', 'g') END")
+    month_name = first_of([(f"regexp_matches(word, '^({names})')", str(i + 1)) for i, names in enumerate(_MONTHS)])
+    shape = r"(\d{1,4}[-/., ]*\pL{3,10}|\pL{3,10}[-/., ]*\d{1,2}[-/., ])[-/., ]*\d{1,4}"
+    query.define(
+        word=rf"CASE WHEN regexp_full_match(worded, '{shape}') THEN regexp_extract(worded, '\pL+') END",
+        digits=r"regexp_extract_all(worded, '\d+')",
+    )
+    query.define(
+        named_month=f"CASE WHEN word IS NOT NULL THEN {month_name} END",
+        year_first="strlen(coalesce(nullif(n.first, ''), digits[1])) = 4",
+        ends="CASE WHEN n.first <> '' THEN [n.first, n.last] ELSE digits END",
+        count=r"CASE WHEN regexp_full_match(text, '\d+([.,]\d+)?') THEN try_cast(replace(text, ',', '.') AS DOUBLE) END",
+    )
+
+    def whole(text: str) -> str:
+        return f"try_cast({text} AS INTEGER)"
+
+    def part(name: str) -> str:
+        return f"coalesce({whole(f'clock.{name}')}, 0)::BIGINT"
+
+    year_text = "CASE WHEN year_first THEN ends[1] ELSE ends[2] END"
+    year = f"""CASE WHEN strlen({year_text}) = 2 THEN {whole(year_text)} + if({whole(year_text)} < 69, 2000, 1900)
+        ELSE {whole(year_text)} END"""
+    hour = f"CASE clock.half WHEN 'a' THEN {part('hour')} % 12 WHEN 'p' THEN {part('hour')} % 12 + 12 ELSE {part('hour')} END"
+    offset = f"if(clock.sign = '-', -1, 1) * ({part('zone_hour')} * 60 + {part('zone_minute')})"
+    fraction = "coalesce(floor(try_cast(replace(clock.fraction, ',', '.') AS DOUBLE) * 1e6 + 0.01), 0)::BIGINT"
+    real_clock = f"{part('hour')} <= if(clock.half = '', 24, 12) AND {part('minute')} < 60 AND {part('second')} <= 60"
+    counted = first_of(
+        [
+            ("count BETWEEN 10000 AND 80000", "TIMESTAMP '1899-12-30' + to_seconds(round(count * 86400))"),
+            ("count BETWEEN 1e8 AND 5e9", "make_timestamp((count * 1e6)::BIGINT)"),
+            ("count BETWEEN 1e11 AND 5e12", "make_timestamp((count * 1e3)::BIGINT)"),
+        ]
+    )
+    either = "n.first <> '' AND NOT year_first"
+    return f"""SELECT spelling, cell, {year} AS year, n.mark = '.' AS dotted, {counted} AS counted,
+        CASE WHEN n.first = '' THEN named_month WHEN year_first THEN {whole("n.middle")} END AS month,
+        CASE WHEN year_first THEN {whole("ends[2]")} WHEN n.first = '' THEN {whole("ends[1]")} END AS day,
+        CASE WHEN {either} THEN {whole("n.first")} END AS a, CASE WHEN {either} THEN {whole("n.middle")} END AS b,
+        CASE WHEN {real_clock} THEN
+            ((({hour}) * 60 + {part("minute")} - {offset}) * 60 + {part("second")}) * 1000000 + {fraction} END AS micros,
+        clock.hour = '' AND (count IS NULL OR n.first <> '' OR (count < 1e5 AND count = floor(count))) AS bare,
+        clock.zone <> '' OR clock.sign <> '' AS zoned,
+        text IN ({", ".join(map(literal, [*MISSING, "nat", "none"]))}) AS blank
+        FROM {query.sql}"""

@@ -22,7 +22,7 @@ def connect(spill: Path | None = None) -> Connection:
     if spill:
         config["memory_limit"] = MEMORY_LIMIT
     connection = duckdb.connect(config=config)
-    connection.execute("SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; PRAGMA disable_print_progress_bar")
+    connection.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; PRAGMA disable_print_progress_bar")
     return connection
 
 

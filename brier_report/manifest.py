@@ -1,5 +1,7 @@
 """What a report needs besides its records and parameters. The dump of `Manifest` is manifest.json."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict
 
 FORMAT = 1
@@ -88,6 +90,16 @@ class Profile(Part):
     mcb: float | None
     dsc: float | None
     mix: list[SegmentShare] = []
+
+    @classmethod
+    def of(cls, results: dict[str, Any]) -> "Profile":
+        """From the contents of a results.json."""
+        model = results["models"][0]
+        return cls(
+            scored=results["counts"]["scored"],
+            **{name: model[name]["value"] for name in ("brier", "unc", "mcb", "dsc")},
+            mix=[SegmentShare(column=s["column"], value=s["value"], share=s["weight_share"]) for s in model["segments"]],
+        )
 
 
 class Change(Part):

@@ -1,12 +1,13 @@
 """Parquet files and data frames. A stored value counts as the shortest text of its own type."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from brier_report.database import Connection, file_literal, identifier, parquet, rows
-from brier_report.errors import InputError, printable
+from brier_report.errors import InputError, printable, quoted
 from brier_report.records.formats.columns import Reading, Wanted, locate
 
 
@@ -24,7 +25,11 @@ def read_parquet(connection: Connection, path: Path, origin: str, wanted: Wanted
 
 
 def read_frame(connection: Connection, frame: Any, origin: str, wanted: Wanted, name: str) -> Reading:
-    """A pandas frame, or any frame that offers an Arrow stream and selects columns as polars does."""
+    """A pandas or polars frame, or a mapping of columns."""
+    if isinstance(frame, Mapping):
+        frame = _from_columns(frame, origin)
+    if not hasattr(frame, "columns"):
+        raise InputError(f"{origin} must be a pandas or polars frame or a mapping of columns, not {type(frame).__name__}.")
     is_pandas = hasattr(frame, "iloc")
     if is_pandas and any(level is not None and level not in frame.columns for level in frame.index.names):
         frame = frame.reset_index()
@@ -38,6 +43,26 @@ def read_frame(connection: Connection, frame: Any, origin: str, wanted: Wanted, 
     schema = rows(connection, f"DESCRIBE {name}")
     columns = {header[position]: _as_text(*column[:2]) for position, column in zip(positions, schema, strict=True)}
     return Reading(name, columns, typed=True)
+
+
+def _from_columns(columns: Mapping[Any, Any], origin: str) -> Any:
+    """Arrays line up by position. Series that are indexed differently would not, so they are refused."""
+    import numpy as np
+    import pandas as pd
+
+    indexes = [column.index for column in columns.values() if isinstance(column, pd.Series)]
+    if any(not index.equals(indexes[0]) for index in indexes):
+        raise InputError("The series have different indexes. Align them, or give frames with an id column to join by.")
+    series = {}
+    for name, column in columns.items():
+        if np.ndim(column) != 1:
+            raise InputError(f"{quoted(name)} must have one dimension. From predict_proba, take the event's column.")
+        values = column.to_numpy() if hasattr(column, "to_numpy") and not isinstance(column, pd.Series) else column
+        series[name] = pd.Series(values, dtype=object if isinstance(values, list | tuple) else None).reset_index(drop=True)
+    if len({len(column) for column in series.values()}) > 1:
+        lengths = ", ".join(f"{quoted(name)} has {len(column):,}" for name, column in series.items())
+        raise InputError(f"{origin} has columns of different lengths: {lengths}.")
+    return pd.DataFrame(series, copy=False)
 
 
 def _plain_column(column: Any) -> Any:

@@ -1,0 +1,100 @@
+"""Evaluation in this process, with no kernel and no files written."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from brier_report import scratch
+from brier_report.cohorts import ALL, choose
+from brier_report.errors import InputError, listed, quoted
+from brier_report.evaluation.cohort import evaluate_cohort
+from brier_report.params.files import Settings
+from brier_report.params.schema import Event, Forecasts, Outcomes, Params
+from brier_report.report import Report
+from brier_report.results import Results
+from brier_report.study import ParamsSource, Request, prepare, request
+
+
+
+
+def evaluate(
+    data: Any = None,
+    outcomes: Any = None,
+    *,
+    probability: Any,
+    outcome: Any = None,
+    event: str | Mapping[str, Any] = "The event is not stated",
+    **params: Any,
+) -> Report:
+    """Evaluate forecasts that are already in memory.
+
+    `data` is a pandas or polars frame, or a mapping of columns, and `outcomes` a second one to join by `id`.
+    `probability` and `outcome` name their columns. With no `data` they are the values themselves, and
+    `probability` may map several models' names to theirs.
+
+    Other keywords are keys of the parameter file. Those under `event`, `forecasts` and `outcomes`, such as
+    `positive`, `id`, `weight` or `cluster`, need no prefix.
+
+    >>> evaluate(probability=[0.1, 0.8, 0.4, 0.7], outcome=[0, 1, 0, 1]).model.brier_exact
+    '3/40'
+    """
+    if data is None:
+        data, probability, outcome = _from_arrays(probability, outcome, params)
+    given: dict[str, Any] = {
+        "event": {"statement": event} if isinstance(event, str) else dict(event),
+        "forecasts": {"probability": probability},
+        "outcomes": {"outcome": outcome},
+    }
+    settings = {_dotted(key): value for key, value in params.items()}
+    return _in_memory(request(given, settings, data, outcomes), ALL)
+
+
+def open_report(params: str | os.PathLike[str] = ".", cohort: str = ALL) -> Report:
+    """Evaluate an archive's frozen records, or one cohort of a parameter file."""
+    if Path(params).is_dir():
+        from brier_report.archive.load import open_evidence
+
+        return Report(open_evidence(Path(params)))
+    return _in_memory(request(params), cohort)
+
+
+def check(params: ParamsSource, settings: Settings = ()) -> Results:
+    """Read and validate the inputs, and return the whole population's results."""
+    asked = request(params, settings)
+    with scratch.held(scratch.new_folder()) as folder:
+        study = prepare(asked, folder, sink=folder / "records.parquet")
+        with study.connection:
+            return evaluate_cohort(study.evidence(study.cohorts[0]))[0]
+
+
+def _in_memory(asked: Request, cohort: str) -> Report:
+    with scratch.held(scratch.new_folder()) as folder:
+        study = prepare(asked, folder)
+    chosen = choose(study.cohorts, [cohort])
+    if len(chosen) > 1:
+        raise InputError(f"{quoted(cohort)} fits several cohorts: {listed(each.folder for each in chosen)}.")
+    return Report(study.evidence(chosen[0]))
+
+
+def _dotted(key: str) -> str:
+    """Where a keyword belongs in the parameters. One that both files have, such as `id`, is the forecasts'."""
+    for prefix, section in (("", Params), ("forecasts.", Forecasts), ("event.", Event), ("outcomes.", Outcomes)):
+        if key in section.model_fields:
+            return prefix + key
+    return key
+
+
+def _from_arrays(probability: Any, outcome: Any, params: dict[str, Any]) -> tuple[dict[str, Any], Sequence[str], str]:
+    """One table of the arrays. `params` is left naming the columns that its own arrays became."""
+    if isinstance(probability, str) or outcome is None or isinstance(outcome, str):
+        raise InputError("Give a data frame first, or give probability and outcome as arrays.")
+    models = dict(probability) if isinstance(probability, Mapping) else {"probability": probability}
+    columns = {**models, "outcome": outcome}
+    for key in ("id", "weight", "cluster", "issued_at"):
+        if params.get(key) is not None:
+            columns[key], params[key] = params[key], key
+    if isinstance(params.get("segments"), Mapping):
+        columns |= params["segments"]
+        params["segments"] = list(params["segments"])
+    return columns, [str(name) for name in models], "outcome"

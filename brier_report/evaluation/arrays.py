@@ -1,0 +1,150 @@
+"""A cohort's records of one status, as arrays. Ids stay in the database."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
+
+import numpy as np
+
+from brier_report.database import literal, rows, value
+from brier_report.evidence import Evidence, group_order
+from brier_report.params.schema import Grouping
+from brier_report.scoring.sample import Scored, scrambled
+from brier_report.scoring.uncertainty import Codes, Design, Plan, ones
+
+_ROWS_AT_ONCE = 20_000_000  # above this, columns are fetched one by one to halve the peak of memory
+_MOST_PERIODS = 24
+_DAYS_FOR_DAILY_UNITS = 20
+_PERIOD_NAMES = {
+    "day": date.isoformat,
+    "week": lambda day: day.strftime("%G-W%V"),
+    "month": lambda day: day.isoformat()[:7],
+    "quarter": lambda day: f"{day.year}-Q{(day.month + 2) // 3}",
+    "year": lambda day: str(day.year),
+}
+_NO_DAY = 2**30
+
+
+@dataclass(frozen=True)
+class Groups:
+    column: str
+    names: list[str]
+    codes: Codes
+
+
+@dataclass(frozen=True)
+class Dates:
+    first: str
+    last: str
+    period: str
+    groups: Groups
+
+
+@dataclass(frozen=True)
+class Arrays:
+    scored: Scored  # pending records have no outcome, and every `y` is false
+    segments: list[Groups]
+    bands: Groups | None
+    dates: Dates | None  # when scored records were issued, or when pending ones mature
+
+
+def load(evidence: Evidence, status: str, size: int) -> Arrays:
+    params, is_scored = evidence.params, status == "scored"
+    relation = evidence.having(status)
+    forecasts = [*evidence.model_columns, *evidence.baseline_columns]
+    wanted = {name: f"{name}::DOUBLE" for name in [*forecasts, evidence.weight] if name}
+    wanted["y"] = "coalesce(outcome = 1, false)"
+    groupings = {f"segment_{index + 1}": grouping for index, grouping in enumerate(params.segments)}
+    if params.band_column and is_scored:
+        groupings["band"] = Grouping.model_validate(params.band_column)
+    names = {slot: _names(evidence, relation, slot, grouping) if size else [] for slot, grouping in groupings.items()}
+    for slot, known in names.items():
+        wanted[slot] = f"enum_code({slot}::ENUM({', '.join(map(literal, known or ['']))}))::SMALLINT"
+    dated = "issued_at" if is_scored and params.forecasts.issued_at else "matures_at" if params.has_window else None
+    if dated and (dated == "issued_at" or not is_scored):
+        wanted["day"] = f"coalesce({dated}::DATE - DATE '0001-01-01', {_NO_DAY})::INTEGER"
+    if is_scored and params.serial:
+        wanted["instant"] = "epoch_us(issued_at)"
+    elif is_scored and evidence.manifest.clustered_by:
+        wanted["cluster"] = "coalesce(md5_number_lower(cluster), 0)"
+
+    columns = _fetch(evidence, relation if size else f"(FROM {relation} LIMIT 0)", wanted, size)
+    plan, units = Plan(level=float(params.level), weighted=bool(evidence.weight)), None
+    is_pooled = is_scored and set(columns) <= {forecasts[0], "y", "day", *groupings} and not params.recalibrate
+    if not evidence.manifest.has_ids and not is_pooled:
+        columns = _in_order_of_content(columns)
+    if "instant" in columns:
+        units, overlap = _serial_units(evidence, columns["day"], columns["instant"])
+        plan = Plan("serial", plan.level, plan.weighted, overlap)
+    elif "cluster" in columns:
+        units, plan = _cluster_units(columns["cluster"]), Plan("clustered", plan.level, plan.weighted)
+    design = Design(plan, columns["y"], columns.get("weight", ones(len(columns["y"]))), units)
+    groups = {slot: Groups(grouping.column, names[slot], columns[slot]) for slot, grouping in groupings.items()}
+    bands = groups.pop("band", None)
+    dates = _dates(params.forecasts.issued_at or "", columns["day"]) if "day" in columns else None
+    return Arrays(Scored(design, [columns[name] for name in forecasts]), list(groups.values()), bands, dates)
+
+
+def _names(evidence: Evidence, relation: str, slot: str, grouping: Grouping) -> list[str]:
+    found = [name for (name,) in rows(evidence.connection, f"SELECT DISTINCT {slot} FROM {relation}")]
+    return sorted(found, key=lambda name: group_order(grouping, name))
+
+
+def _fetch(evidence: Evidence, relation: str, wanted: dict[str, str], size: int) -> dict[str, Any]:
+    selects = [f"{sql} AS {name}" for name, sql in wanted.items()]
+    columns: dict[str, Any] = {}
+    for select in selects if size > _ROWS_AT_ONCE else [", ".join(selects)]:
+        columns |= evidence.connection.sql(f"SELECT {select} FROM {relation}").fetchnumpy()
+    return columns
+
+
+def _in_order_of_content(columns: dict[str, Any]) -> dict[str, Any]:
+    """With no ids to sort by, an order that the file's own cannot affect: sums and folds depend on it."""
+    key: Codes = np.zeros(len(columns["y"]), np.uint64)
+    for column in columns.values():
+        key = scrambled(key ^ (column.view(np.uint64) if column.itemsize == 8 else column.astype(np.uint64)))
+    order = np.argsort(key)
+    return {name: column[order] for name, column in columns.items()}
+
+
+def _cluster_units(digests: Codes) -> Codes:
+    """A record with no cluster is a cluster of its own."""
+    named, units = np.unique(digests, return_inverse=True)
+    alone = digests == 0
+    units[alone] = len(named) + np.arange(np.count_nonzero(alone))
+    return units
+
+
+def _serial_units(evidence: Evidence, days: Codes, instants: Codes) -> tuple[Codes, float]:
+    """Each record's place in time, and how many places a typical window spans."""
+    moments, units = np.unique(days, return_inverse=True)
+    seconds = moments * 86_400.0
+    if len(moments) < _DAYS_FOR_DAILY_UNITS:
+        moments, units = np.unique(instants, return_inverse=True)
+        seconds = moments / 1e6
+    if not evidence.params.has_window or len(moments) < 2:
+        return units, 1.0
+    window = value(evidence.connection, f"SELECT median(epoch(matures_at - issued_at)) FROM {evidence.having('scored')}")
+    return units, max(1.0, float(window / np.median(np.diff(seconds))))
+
+
+def _dates(column: str, days: Codes) -> Dates | None:
+    """Group days by the finest period that gives a readable number of groups."""
+    known = days[days != _NO_DAY] if len(days) and days.max() == _NO_DAY else days
+    if not len(known):
+        return None
+    first, last = int(known.min()), int(known.max())
+    offsets = np.minimum(days, last + 1) - first
+    seen = np.zeros(last - first + 2, bool)
+    seen[offsets] = True
+    present = np.flatnonzero(seen[:-1])
+    calendar = [date.min + timedelta(first + offset) for offset in present.tolist()]
+    for period, name_of in _PERIOD_NAMES.items():  # noqa: B007
+        labels = [name_of(day) for day in calendar]
+        if len(set(labels)) <= _MOST_PERIODS:
+            break
+    names, places = np.unique(labels, return_inverse=True)
+    code_of = np.full(len(seen), len(names), np.int16)
+    code_of[present] = places
+    groups = Groups(column, [*names.tolist(), "(not started)"], code_of[offsets])
+    return Dates(calendar[0].isoformat(), calendar[-1].isoformat(), period, groups)

@@ -1,0 +1,80 @@
+"""The baselines of a cohort, and a model's comparison with each."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from brier_report.evaluation.totals import totals
+from brier_report.evidence import Evidence
+from brier_report.exact import readable
+from brier_report.results import Comparison, Estimate, undefined
+from brier_report.scoring.sample import Sample, Scored, squared_errors
+from brier_report.scoring.scores import compare
+from brier_report.scoring.uncertainty import Design, Floats, verdict
+
+NOTHING_SCORED = undefined("no record is scored")
+
+
+@dataclass(frozen=True)
+class Reference:
+    name: str
+    kind: Literal["constant", "history", "column", "default", "own_rate"]
+    basis: str | None
+    constant: float | None
+    column: int | None  # its place among the scored forecasts
+    brier: Fraction | None
+
+    def losses(self, scored: Scored, position: int, sample: Sample) -> tuple[Design, Floats, Floats]:
+        """Rows on which the model's loss and this baseline's line up."""
+        if self.column is None:
+            return sample.design, sample.loss, squared_errors(self.constant or 0.0, sample.design.y)
+        ours, theirs = (squared_errors(scored.forecasts[place], scored.design.y) for place in (position, self.column))
+        return scored.design, ours, theirs
+
+
+def references(evidence: Evidence, rate: Fraction | None) -> list[Reference]:
+    """The declared baselines, or else the constant 0.5; then the cohort's own rate."""
+
+    def constant(name: str, kind: Literal["constant", "history", "default", "own_rate"], basis: str | None, value: Fraction | None) -> Reference:
+        brier = None if rate is None or value is None else rate * (1 - rate) + (value - rate) ** 2
+        return Reference(name, kind, basis, None if value is None else float(value), None, brier)
+
+    found = []
+    columns = iter(enumerate(evidence.baseline_columns, start=len(evidence.model_columns)))
+    for given in evidence.params.baselines:
+        if given.column:
+            place, column = next(columns)
+            brier = totals(evidence, column).brier
+            found.append(Reference(given.name or given.column, "column", given.basis, None, place, brier))
+        elif given.constant is not None:
+            name = given.name or f"Constant {given.constant:f}"
+            found.append(constant(name, "constant", given.basis, Fraction(given.constant)))
+        else:
+            history = evidence.manifest.history
+            assert history and history.rate
+            found.append(constant(given.name or "Historical rate", "history", given.basis, Fraction(history.rate)))
+    found = found or [constant("Constant 0.5", "default", None, Fraction(1, 2))]
+    return [*found, constant("The cohort's own rate", "own_rate", None, rate)]
+
+
+def comparison(reference: Reference, brier: Fraction | None, scored: Scored, position: int, sample: Sample) -> Comparison:
+    theirs: Estimate
+    theirs = difference = skill = NOTHING_SCORED
+    gap = None
+    if brier is not None and reference.brier is not None:
+        design, loss, reference_loss = reference.losses(scored, position, sample)
+        theirs = design.average(reference_loss, "logit", exact=float(reference.brier))
+        difference, skill = compare(design, loss, reference_loss, (brier, reference.brier))
+        gap = brier - reference.brier
+    return Comparison(
+        reference.name,
+        reference.kind,
+        reference.basis,
+        reference.constant,
+        brier=theirs,
+        brier_exact=readable(reference.brier),
+        difference=difference,
+        difference_exact=readable(gap),
+        skill=skill,
+        verdict=verdict(difference.value, difference.p_value, scored.design.plan.level),
+    )

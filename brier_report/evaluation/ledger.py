@@ -1,0 +1,71 @@
+"""What became of each record, and the records that the report shows by id."""
+
+from collections import Counter
+from decimal import Context, Decimal
+from fractions import Fraction
+
+from brier_report.database import rows
+from brier_report.evidence import Evidence
+from brier_report.results import Contribution, Counts, LedgerLine
+from brier_report.statuses import REASONS, STATUSES
+
+_IDS_SHOWN = 20
+SMALL_COHORT = 50
+_LARGEST_SHOWN = 20
+_EXACT = Context(prec=5000)
+
+
+def ledger(evidence: Evidence) -> tuple[Counts, list[LedgerLine]]:
+    weightless = "count(*) FILTER (status = 'scored' AND weight::DOUBLE = 0)" if evidence.weight else "0"
+    census = rows(
+        evidence.connection,
+        f"""SELECT status, reason, count(*), count(*) FILTER (status = 'scored' AND outcome = 1),
+            count(*) FILTER (rounded), {weightless} FROM {evidence.records} GROUP BY status, reason""",
+    )
+    census.sort(key=lambda row: (STATUSES.index(row[0]), [None, *REASONS].index(row[1])))
+    by_status: Counter[str] = Counter()
+    lines = []
+    for status, reason, count, *_ in census:
+        by_status[status] += count
+        chosen = f"SELECT id, detail FROM {evidence.records} WHERE reason = '{reason}' LIMIT {_IDS_SHOWN}"
+        examples = rows(evidence.connection, chosen) if reason else []
+        lines.append(LedgerLine(status, reason, count, [key for key, _ in examples], [found for _, found in examples]))
+    events, rounded, zero_weight = (sum(row[column] for row in census) for column in (3, 4, 5))
+    counts = Counts(
+        records=by_status.total(),
+        **{status: by_status[status] for status in STATUSES},
+        events=events,
+        unmatched_outcomes=evidence.manifest.run_counts.unmatched_outcomes,
+        rounded=rounded,
+        zero_weight=zero_weight,
+    )
+    return counts, lines
+
+
+def worked_row(evidence: Evidence, total_weight: Fraction) -> Contribution:
+    """The first scored record."""
+    return _contributions(evidence, total_weight, "LIMIT 1")[0]
+
+
+def largest_contributions(evidence: Evidence, total_weight: Fraction, scored: int) -> list[Contribution]:
+    error = "(probability_1::DOUBLE - outcome)"
+    size = f"round(weight::DOUBLE / {float(total_weight / scored)!r} * {error} * {error}, 14)" if evidence.weight else f"round(abs{error}, 15)"
+    limit = SMALL_COHORT if scored <= SMALL_COHORT else _LARGEST_SHOWN
+    return _contributions(evidence, total_weight, f"ORDER BY {size} DESC, strlen(id), id LIMIT {limit}")
+
+
+def _contributions(evidence: Evidence, total_weight: Fraction, choice: str) -> list[Contribution]:
+    columns = f"id, probability_1, written_1, label, outcome, {evidence.weight or '1::VARCHAR'}"
+    found = []
+    for key, p, written, label, outcome, weight in rows(
+        evidence.connection, f"SELECT {columns} FROM {evidence.having('scored')} {choice}"
+    ):
+        difference = _EXACT.subtract(Decimal(p), outcome)
+        square = _EXACT.multiply(difference, difference)
+        share = float(Fraction(weight) * Fraction(square) / total_weight)
+        found.append(Contribution(key, _text(Decimal(p)), written, label, outcome, weight, _text(difference), _text(square), share))
+    return found
+
+
+def _text(number: Decimal) -> str:
+    return f"{number.normalize(_EXACT):f}"

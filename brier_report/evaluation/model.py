@@ -1,0 +1,94 @@
+"""Every figure of one model that does not involve the other models or a grouping."""
+
+from dataclasses import fields, replace
+from fractions import Fraction
+from typing import Any
+
+from brier_report.evaluation.arrays import Arrays
+from brier_report.evaluation.baselines import NOTHING_SCORED, Reference, comparison
+from brier_report.evaluation.recalibrations import recalibrated
+from brier_report.evaluation.totals import Totals
+from brier_report.evidence import Evidence
+from brier_report.exact import readable
+from brier_report.params.schema import BandRule
+from brier_report.results import Band, Coverage, Curves, Estimate, Model
+from brier_report.scoring import calibration, decisions, isotonic, ranking, scores
+from brier_report.scoring.logistic import Regression
+from brier_report.scoring.sample import Sample, Scored, groups_of
+
+
+def exactly(fraction: Fraction | None) -> Estimate:
+    return NOTHING_SCORED if fraction is None else Estimate(float(fraction))
+
+
+def evaluate_model(
+    evidence: Evidence, arrays: Arrays, position: int, sample: Sample, totals: Totals, baselines: list[Reference], reach: float
+) -> Model:
+    """`reach` is where the probability axis of every model's curves ends."""
+    covered, own_brier = totals.coverage()
+    figures: dict[str, Any] = {field.name: NOTHING_SCORED for field in fields(Model) if field.type is Estimate}
+    model = Model(
+        name=evidence.manifest.models[position],
+        brier_exact=readable(totals.brier),
+        pending_bounds=totals.bounds(with_void=False),
+        pending_and_void_bounds=totals.bounds(with_void=True),
+        coverage=Coverage(covered, exactly(own_brier)),
+        baselines=[comparison(reference, totals.brier, arrays.scored, position, sample) for reference in baselines],
+        **figures,
+    )
+    if totals.brier is None or totals.rate is None:
+        return model
+    design, brier, unc = sample.design, float(totals.brier), float(totals.rate * (1 - totals.rate))
+    fitted = isotonic.fit(sample.levels)
+    mcb, dsc = isotonic.decompose(fitted, brier, unc)
+    regression = Regression(sample)
+    bands = _bands(evidence, arrays, position, sample)
+    redrawn = design.plan.is_simple and not design.why_no_inference
+    return replace(
+        model,
+        brier=design.average(sample.loss, "logit", exact=brier),
+        expected_events=exactly(totals.scored.first),
+        mean_forecast=exactly(totals.scored.first / totals.scored.weight),
+        mcb=Estimate(mcb),
+        dsc=Estimate(dsc),
+        unc=Estimate(unc),
+        slope=regression.estimate(free_slope=True),
+        intercept=regression.estimate(free_slope=False),
+        certain_forecasts=regression.left_out,
+        highest_forecast=float(sample.p[-1]),
+        observed_to_expected=calibration.observed_to_expected(sample),
+        spiegelhalter_z=calibration.spiegelhalter_z(sample),
+        ece=calibration.ece(bands),
+        ici=calibration.ici(sample),
+        auc=ranking.auc(sample),
+        average_precision=ranking.average_precision(sample),
+        log_loss=scores.log_loss(sample),
+        bands=bands,
+        thresholds=[decisions.decide(sample, float(each.at), each.purpose) for each in evidence.params.thresholds],
+        recalibrated=recalibrated(evidence, arrays.scored, position, sample),
+        curves=Curves(
+            fitted.curve(),
+            *(isotonic.consistency_band(sample) if redrawn else (None, None)),
+            calibration.spread(sample, reach),
+            *ranking.curves(sample),
+            *decisions.curves(sample, reach),
+        ),
+    )
+
+
+def _bands(evidence: Evidence, arrays: Arrays, position: int, sample: Sample) -> list[Band]:
+    rule = evidence.params.bands
+    if groups := arrays.bands:
+        own = Scored(arrays.scored.design, [arrays.scored.forecasts[position]])
+        parts = (own.subset(members).sample(0) for members in groups_of(groups.codes, len(groups.names)))
+        return [
+            calibration.band(part, sample.design, float(part.p[0]), float(part.p[-1]), name)
+            for name, part in zip(groups.names, parts, strict=True)
+        ]
+    if isinstance(rule, BandRule):
+        edges = calibration.quantile_edges(sample, rule.quantiles or 1)
+    elif isinstance(rule, int):
+        edges = [step / rule for step in range(rule + 1)]
+    else:
+        edges = sorted({0.0, *map(float, rule), 1.0})
+    return calibration.bands_between(sample, edges)

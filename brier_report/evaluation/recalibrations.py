@@ -1,0 +1,39 @@
+"""Whether a recalibration would have helped, judged only on records that its map has not seen."""
+
+from typing import Literal
+
+from brier_report.evidence import Evidence
+from brier_report.manifest import Recalibration
+from brier_report.results import Recalibrated, undefined
+from brier_report.scoring import recalibration
+from brier_report.scoring.sample import Sample, Scored, squared_errors
+from brier_report.scoring.uncertainty import Floats, holm, verdict
+
+
+def recalibrated(evidence: Evidence, scored: Scored, position: int, sample: Sample) -> list[Recalibrated]:
+    methods, history = list[str](evidence.params.recalibrate), evidence.manifest.history
+    design, p = scored.design, scored.forecasts[position]
+    past = {fitted.method: fitted for fitted in history.maps.get(evidence.manifest.models[position], [])} if history else {}
+    maps: dict[str, Recalibration | str] = {method: past[method] for method in methods if method in past}
+    mapped: dict[str, Floats | str] = {method: recalibration.apply(past[method], p) for method in maps}
+    if others := [method for method in methods if method not in past]:
+        if why := sample.design.why_no_inference:
+            mapped |= dict.fromkeys(others, f"there are {why} to fit it on")
+        else:
+            mapped |= recalibration.cross_fit(scored, position, others)
+            maps |= {method: recalibration.fit(sample, method) for method in others}
+    scores = []
+    for method in methods:
+        forecasts = mapped[method]
+        if isinstance(forecasts, str):
+            scores.append((undefined(forecasts), undefined(forecasts)))
+        else:
+            loss = squared_errors(forecasts, design.y)
+            scores.append((design.average(loss, "logit"), design.average(loss - squared_errors(p, design.y), null=0)))
+    found = []
+    for method, (brier, gap), p_value in zip(methods, scores, holm([gap.p_value for _, gap in scores]), strict=True):
+        source: Literal["history", "cross_fit"] = "history" if method in past else "cross_fit"
+        fitted = maps.get(method)
+        kept = fitted.model_dump(exclude_defaults=True) if isinstance(fitted, Recalibration) else None
+        found.append(Recalibrated(method, source, brier, gap, verdict(gap.value, p_value, design.plan.level), kept))
+    return found

@@ -1,0 +1,58 @@
+"""Each model's figures within the groups of a column, and the flags over them."""
+
+from dataclasses import replace
+
+from brier_report.evaluation.arrays import Groups
+from brier_report.evaluation.baselines import Reference
+from brier_report.results import Segment
+from brier_report.scoring.calibration import observed_to_expected
+from brier_report.scoring.ranking import auc
+from brier_report.scoring.sample import Scored, groups_of, squared_errors
+from brier_report.scoring.scores import compare
+from brier_report.scoring.uncertainty import holm, verdict
+
+
+def by_group(scored: Scored, groups: Groups, headline: Reference, briers: list[float]) -> list[list[Segment]]:
+    """For each model whose score is in `briers`, a segment for each group that has scored records."""
+    found: list[list[Segment]] = [[] for _ in briers]
+    for name, members in zip(groups.names, groups_of(groups.codes, len(groups.names)), strict=True):
+        if not len(members):
+            continue
+        part = scored.subset(members)
+        for position, whole_brier in enumerate(briers):
+            sample = part.sample(position)
+            design = sample.design
+            brier = design.average(sample.loss, "logit")
+            share = design.total / scored.design.total
+            difference, skill = compare(*headline.losses(part, position, sample))
+            own_rate = float(design.events > 0) if design.one_class else design.rate
+            segment = Segment(
+                groups.column,
+                name,
+                n=design.n,
+                events=design.events,
+                weight_share=share,
+                error_share=share * (brier.value or 0) / whole_brier if whole_brier else None,
+                prevalence=design.proportion(design.y, None, ""),
+                mean_forecast=design.mean(sample.p),
+                brier=brier,
+                difference=difference,
+                skill=skill,
+                own_rate_skill=compare(design, sample.loss, squared_errors(own_rate, design.y))[1],
+                auc=auc(sample),
+                observed_to_expected=observed_to_expected(sample),
+            )
+            found[position].append(segment)
+    return found
+
+
+def flagged(segments: list[Segment], level: float) -> list[Segment]:
+    """Both tests of every segment form one family under Holm's adjustment."""
+    adjusted = holm([test.p_value for each in segments for test in (each.difference, each.observed_to_expected)])
+    found = []
+    for segment, p_difference, p_ratio in zip(segments, adjusted[::2], adjusted[1::2], strict=True):
+        flags = ["worse_than_baseline"] if verdict(segment.difference.value, p_difference, level) == "higher" else []
+        ratio = verdict((segment.observed_to_expected.value or 0) - 1, p_ratio, level)
+        flags += {"higher": ["forecasts_too_low"], "lower": ["forecasts_too_high"]}.get(ratio or "", [])
+        found.append(replace(segment, flags=flags))
+    return found

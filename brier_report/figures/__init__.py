@@ -1,0 +1,1 @@
+"""Chart data to matplotlib figures, in one house style."""

@@ -1,0 +1,168 @@
+"""The house style. Axes are placed by hand, because a layout engine doubles the time that a figure takes."""
+
+import io
+import re
+import threading
+import unicodedata
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any, ParamSpec
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
+
+from brier_report.errors import printable
+
+P = ParamSpec("P")
+
+INK, GREY, RULE, WASH = "#1c2530", "#5b6673", "#e3e7eb", "#d5e3ef"
+BLUE, ORANGE = "#0b5d9b", "#c4500a"
+FULL, HALF = 6.6, 3.3  # widths, in inches
+
+_COLOURS = (BLUE, ORANGE, "#00805e", "#a8467f", "#3d9fd6", "#a87a00", INK, "#7a5cc4", "#8a8a8a")
+_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)))
+_SETTINGS: Any = {
+    "font.family": "DejaVu Sans",
+    "font.size": 8,
+    "text.color": INK,
+    "text.parse_math": False,
+    "text.usetex": False,
+    "axes.edgecolor": GREY,
+    "axes.labelcolor": INK,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titley": 1.0,
+    "axes.axisbelow": True,
+    "grid.color": RULE,
+    "grid.linewidth": 0.6,
+    "lines.linewidth": 1.5,
+    "xtick.bottom": False,
+    "ytick.left": False,
+    "xtick.labelcolor": GREY,
+    "ytick.labelcolor": GREY,
+    "xtick.major.pad": 1,
+    "ytick.major.pad": 1,
+    "legend.frameon": False,
+    "legend.fontsize": 7.5,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "brier-report",
+}
+_DRAWING = threading.RLock()  # matplotlib's settings are global
+
+
+class Plot(Figure):
+    """A matplotlib figure that displays in Jupyter without pyplot."""
+
+    def svg(self) -> str:
+        out = io.StringIO()
+        with house_style():
+            FigureCanvasSVG(self).print_svg(out, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+        drawn = out.getvalue()
+        drawn = drawn[drawn.index("<svg") :].replace("'DejaVu Sans'", "'DejaVu Sans', Verdana, sans-serif")
+        return re.sub(r"\n +| \n", " ", re.sub(r'(?<=[ML\d] )(-?\d+\.\d\d)\d+(?= [-\d\n])', r"\1", drawn))
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    with _DRAWING, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        # Text stays text in the SVG, so the reader's fonts supply what DejaVu Sans lacks.
+        warnings.filterwarnings("ignore", "Glyph |Matplotlib currently does not support")
+        yield
+
+
+def styled(draw: Callable[P, Plot]) -> Callable[P, Plot]:
+    @wraps(draw)
+    def in_style(*args: P.args, **kwargs: P.kwargs) -> Plot:
+        with house_style():
+            return draw(*args, **kwargs)
+
+    return in_style
+
+
+def series(index: int) -> dict[str, Any]:
+    """Colour and dashes together, so that lines differ on a grey printer too."""
+    return {"color": _COLOURS[index % len(_COLOURS)], "linestyle": _DASHES[index % len(_DASHES)]}
+
+
+def place(plot: Plot, left: float, bottom: float, width: float, height: float, x_label: str, y_label: str = "") -> Axes:
+    """Add axes at a position in inches."""
+    across, up = plot.get_size_inches()
+    axes = plot.add_axes((left / across, bottom / up, width / across, height / up))
+    axes.set_xlabel(x_label)
+    axes.set_ylabel(y_label)
+    axes.xaxis.set_label_coords(0.5, -0.24 / height)
+    axes.yaxis.set_label_coords(-(left - 0.16) / width, 0.5)
+    return axes
+
+
+def panel(x_label: str, y_label: str, keys: int = 0, width: float = HALF, height: float = 2.3) -> tuple[Plot, Axes]:
+    """A figure with one pair of axes, and room above them for a legend of `keys` entries."""
+    lines = -(-keys // _legend_columns(width))
+    plot = Plot(figsize=(width, height + 0.54 + 0.17 * lines))
+    return plot, place(plot, 0.64, 0.44, width - 0.82, height, x_label, y_label)
+
+
+def legend(plot: Plot, entries: Sequence[tuple[Any, str]]) -> None:
+    width = plot.get_size_inches()[0]
+    plot.legend(
+        [handle for handle, _ in entries],
+        [short(name, 21) for _, name in entries],
+        loc="upper left",
+        bbox_to_anchor=(0.2 / width, 1),
+        ncols=_legend_columns(width),
+        borderaxespad=0,
+        borderpad=0.2,
+        columnspacing=1,
+        handletextpad=0.5,
+        labelspacing=0.45,
+    )
+
+
+def _legend_columns(width: float) -> int:
+    return 2 if width == HALF else 4
+
+
+def scale(axes: Axes, which: str, low: float, high: float, pad: float = 0.02) -> None:
+    """Set an axis to span two values, with a few round ticks and their grid lines."""
+    if high - low < 1e-9:
+        low, high = low - 0.05, high + 0.05
+    margin = (high - low) * pad
+    low, high = low - margin, high + margin
+    (axes.set_xlim if which == "x" else axes.set_ylim)(low, high)
+    marks = MaxNLocator(nbins=6 if high - low > 0.03 or which == "y" else 4, steps=[1, 2, 5, 10]).tick_values(low, high)
+    marks = [mark for mark in marks if low <= mark <= high]
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    ticks(axis, marks, [f"{round(mark, 12) + 0:g}".replace("-", "−") for mark in marks])
+    axis.grid(True)
+
+
+def ticks(axis: Axis, places: Sequence[float], labels: Sequence[str]) -> None:
+    axis.set_major_locator(FixedLocator(places))
+    axis.set_major_formatter(FixedFormatter(labels))
+
+
+def strokes(axes: Axes, ends: Sequence[tuple[tuple[float, float], tuple[float, float]]], **style: Any) -> Any:
+    """Many straight lines as one artist."""
+    gap = float("nan")
+    across, up = ([value for start, end in ends for value in (start[k], end[k], gap)] for k in (0, 1))
+    return axes.plot(across, up, **style)[0]
+
+
+def short(name: str, most: int) -> str:
+    """A user's name for something, cut to a width. The tables give it whole."""
+    text = printable(name)
+    widths = [2 if unicodedata.east_asian_width(c) in "WF" else 1.35 if c.isupper() or c in "mwжмшщю" else 1 for c in text]
+    if sum(widths) <= most:
+        return text
+    keep = max(2, int(len(text) * most / sum(widths)) - 1)
+    return f"{text[: keep - keep // 3]}…{text[len(text) - keep // 3 :]}"

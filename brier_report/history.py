@@ -1,0 +1,138 @@
+"""Past records for baselines and recalibration, less any that could leak the outcomes under evaluation."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from brier_report.cohorts import Cohort
+from brier_report.database import Connection, connect, first_of, literal, parquet, rows, value
+from brier_report.errors import InputError, MissingColumnError, printable
+from brier_report.evaluation import arrays
+from brier_report.evaluation.totals import totals
+from brier_report.evidence import Evidence
+from brier_report.manifest import History, InputFile, Manifest, Recalibration
+from brier_report.params.files import load_params
+from brier_report.params.schema import Cohorts, Params
+from brier_report.params.values import horizon_in_words, name_key
+from brier_report.records.classify import classify
+from brier_report.records.labels import group_key
+from brier_report.scoring import recalibration
+
+
+@dataclass(frozen=True)
+class Past:
+    """The table `history` holds its scored records, each with a column `excluded` that says why it does not count."""
+
+    evidence: Evidence
+    evaluated: Params
+    models: list[str]  # those under evaluation
+    timing_checked: bool
+
+    @property
+    def inputs(self) -> list[InputFile]:
+        return [file.model_copy(update={"role": f"history {file.role}"}) for file in self.evidence.manifest.inputs]
+
+    def of(self, cohort: Cohort, connection: Connection) -> History:
+        if not cohort.key:
+            return self.pooled
+        tests = [
+            f"{group_key(f'cohort_{index + 1}')} = {group_key(literal(cohort.key[grouping.column]))}"
+            for index, grouping in enumerate(self.evidence.params.cohorts.by)
+        ]
+        own = self._summary(connection, " AND ".join(tests)) if tests else None
+        if own is None or own.rate is None:
+            return self.pooled.model_copy(update={"pooled": True, "maps_pooled": True})
+        return own if own.maps else own.model_copy(update={"maps": self.pooled.maps, "maps_pooled": True})
+
+    @cached_property
+    def pooled(self) -> History:
+        return self._summary(self.evidence.connection, "true")
+
+    def _summary(self, connection: Connection, condition: str) -> History:
+        usable = f"(FROM history WHERE {condition} AND excluded IS NULL)"
+        evidence = Evidence(connection, usable, self.evidence.params, self.evidence.manifest)
+        records, events, late, overlapping = rows(
+            connection,
+            f"""SELECT count(*) FILTER (excluded IS NULL), count(*) FILTER (excluded IS NULL AND outcome = 1),
+                count(*) FILTER (excluded = 'late'), count(*) FILTER (excluded = 'evaluated') FROM history WHERE {condition}""",
+        )[0]
+        rate = totals(evidence, "probability_1").rate
+        return History(
+            records=records,
+            events=events,
+            rate=None if rate is None else str(rate),
+            pooled=False,
+            timing_checked=self.timing_checked,
+            not_knowable=late,
+            under_evaluation=overlapping,
+            maps=self._maps(evidence, records) if self.evaluated.recalibrate else {},
+        )
+
+    def _maps(self, evidence: Evidence, records: int) -> dict[str, list[Recalibration]]:
+        scored = arrays.load(evidence, "scored", records).scored
+        if scored.design.why_no_inference:
+            return {}
+        known = [name_key(name) for name in evidence.manifest.models]
+        maps = {}
+        for name in self.models:
+            if name_key(name) in known or len(known) == len(self.models) == 1:
+                sample = scored.sample(known.index(name_key(name)) if len(known) > 1 else 0)
+                fits = [recalibration.fit(sample, method) for method in self.evaluated.recalibrate]
+                maps[name] = [fitted for fitted in fits if isinstance(fitted, Recalibration)]
+        return maps
+
+
+def load_past(connection: Connection, params: Params, manifest: Manifest, folder: Path, scratch: Path) -> Past:
+    assert params.history
+    path = folder / os.path.expanduser(params.history)
+    # A period cannot recur, so a cohort's own history is that of its other columns.
+    matching = [grouping for grouping in params.cohorts.by if not grouping.period]
+    sink = scratch / "history.parquet"
+    try:
+        stated = load_params(path).model_copy(update={"baselines": [], "segments": [], "bands": 10, "recalibrate": params.recalibrate})
+        for by in [matching, []] if matching else [[]]:
+            own = stated.model_copy(update={"cohorts": Cohorts(by=by, min_records=1)})
+            try:
+                with connect(scratch / "history-spill") as separate:
+                    found = classify(separate, own, path.parent, scratch, sink=sink, as_history=True)
+                break
+            except MissingColumnError:
+                if not by:
+                    raise
+    except InputError as error:
+        raise InputError(f"In the history, {printable(path.name)}:", str(error)) from None
+
+    first = value(connection, "SELECT min(issued_at)::VARCHAR FROM records WHERE status <> 'invalid'") if params.forecasts.issued_at else None
+    # History that states no window of its own is taken to have the one under evaluation.
+    assumed = f"issued_by + INTERVAL {horizon_in_words(params.event.horizon)}" if params.event.horizon and not own.has_window else "NULL"
+    known = f"coalesce(known_at, {assumed})"
+    late = f"coalesce({known}, issued_by) >= TIMESTAMP '{first}'" if first else "false"
+    exclusions = [(_overlap(connection, manifest, found, sink), "'evaluated'"), (late, "'late'")]
+    connection.execute(
+        f"""CREATE TABLE history AS SELECT * EXCLUDE (file_row_number) FROM (
+            SELECT *, file_row_number, {known} IS NOT NULL AS dated, {first_of(exclusions)} AS excluded
+            FROM {parquet(sink)} WHERE status = 'scored') ORDER BY file_row_number"""
+    )
+    dated = not value(connection, "SELECT count(*) FROM history WHERE excluded IS NULL AND NOT dated")
+    checked = bool(first and (dated or (found.as_of and found.as_of[:10] < first[:10])))
+    past = Past(Evidence(connection, "history", own, found), params, manifest.models, checked)
+    if past.pooled.rate is None:
+        raise InputError(
+            f"No record of the history, {printable(path.name)}, can be used: {past.pooled.under_evaluation:,} are under "
+            f"evaluation, {past.pooled.not_knowable:,} were not knowable before the first forecast, and no other is scored.",
+            "Name a parameter file of earlier records, with ids of their own, in history.",
+        )
+    return past
+
+
+def _overlap(connection: Connection, evaluated: Manifest, past: Manifest, sink: Path) -> str:
+    """SQL: whether a past record, or its outcome, is under evaluation. Row numbers match only within one file."""
+    ours, theirs = ([file.sha256 for file in side.inputs if file.role == "forecasts"] for side in (evaluated, past))
+    if not (evaluated.has_ids and past.has_ids) and not (ours == theirs and evaluated.has_ids == past.has_ids):
+        return "false"
+    keys = [
+        "outcome_id" if "outcome_id" in connection.sql(f"FROM {relation}").columns else "id"
+        for relation in (parquet(sink), "records")
+    ]
+    return f"id IN (SELECT id FROM records) OR {keys[0]} IN (SELECT {keys[1]} FROM records)"

@@ -1,0 +1,302 @@
+"""Every figure of a report, as frozen values. The dump of `Results` is results.json."""
+
+import json
+from dataclasses import dataclass, field, is_dataclass
+from typing import Any, Literal
+
+# How a score stands against another: the interval of their difference lies below 0, above 0, or around it.
+Verdict = Literal["lower", "higher", "unclear"]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A statistic. One that is undefined has no value, and says why."""
+
+    value: float | None
+    se: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p_value: float | None = None
+    method: str | None = None
+    why: str | None = None
+    why_no_interval: str | None = None
+
+
+def undefined(why: str) -> Estimate:
+    return Estimate(None, why=why)
+
+
+@dataclass(frozen=True)
+class Counts:
+    records: int
+    scored: int
+    pending: int
+    void: int
+    no_forecast: int
+    invalid: int
+    events: int
+    unmatched_outcomes: int  # of the whole run
+    rounded: int
+    zero_weight: int
+
+
+@dataclass(frozen=True)
+class LedgerLine:
+    status: str
+    reason: str | None
+    n: int
+    ids: list[str]  # the first few
+    details: list[str | None]
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """What the intervals assume, or why there are none."""
+
+    kind: str
+    level: float
+    weighted: bool
+    units: int  # records, clusters or dates
+    degrees_of_freedom: int | None
+    effective_size: float | None
+    event_units: int
+    non_event_units: int
+    why_none: str | None
+
+
+@dataclass(frozen=True)
+class Bounds:
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class Timing:
+    first_issued: str | None = None  # of the scored records
+    last_issued: str | None = None
+    first_maturity: str | None = None  # of the pending ones
+    last_maturity: str | None = None
+    period: str | None = None  # of the figures over time
+
+
+@dataclass(frozen=True)
+class PendingProfile:
+    """How pending records differ from scored ones. The segment is the one whose share differs most."""
+
+    mean_forecast: float
+    column: str | None = None
+    value: str | None = None
+    pending_share: float | None = None
+    scored_share: float | None = None
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """One record's arithmetic. The texts are exact decimals."""
+
+    id: str
+    probability: str
+    written: str | None
+    label: str | None
+    outcome: int
+    weight: str
+    difference: str
+    square: str
+    contribution: float
+
+
+@dataclass(frozen=True)
+class Concentration:
+    records: int  # those with the largest contributions
+    error_share: float
+
+
+@dataclass(frozen=True)
+class Band:
+    low: float | None
+    high: float | None
+    name: str | None
+    n: int
+    events: int
+    weight_share: float
+    mean_forecast: float | None
+    rate: Estimate
+
+
+@dataclass(frozen=True)
+class Comparison:
+    name: str
+    kind: Literal["constant", "history", "column", "default", "own_rate"]
+    basis: str | None
+    constant: float | None
+    brier: Estimate
+    brier_exact: str | None
+    difference: Estimate
+    difference_exact: str | None
+    skill: Estimate
+    verdict: Verdict | None
+
+
+@dataclass(frozen=True)
+class Segment:
+    column: str
+    value: str
+    n: int
+    events: int
+    weight_share: float
+    error_share: float | None
+    prevalence: Estimate
+    mean_forecast: float
+    brier: Estimate
+    difference: Estimate
+    skill: Estimate
+    own_rate_skill: Estimate
+    auc: Estimate
+    observed_to_expected: Estimate
+    flags: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Decision:
+    at: float
+    purpose: str | None
+    true_positives: int
+    false_positives: int
+    false_negatives: int
+    true_negatives: int
+    precision: Estimate
+    recall: Estimate
+    specificity: Estimate
+    npv: Estimate
+    net_benefit: Estimate
+    net_benefit_of_all: Estimate
+
+
+@dataclass(frozen=True)
+class Recalibrated:
+    method: str
+    fitted_on: Literal["history", "cross_fit"]
+    brier: Estimate
+    difference: Estimate  # recalibrated minus as issued
+    verdict: Verdict | None
+    map: dict[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Workload:
+    column: str | None  # None: the period in which the records mature
+    value: str
+    pending: int
+    expected: Estimate
+
+
+@dataclass(frozen=True)
+class Curve:
+    x: list[float]
+    y: list[float]
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Chart data, of a bounded size at any number of records."""
+
+    reliability: Curve
+    consistency_low: Curve | None
+    consistency_high: Curve | None
+    spread: Curve  # bin edges, and the share of forecasts in each bin
+    roc: Curve | None
+    precision_recall: Curve | None
+    murphy: Curve
+    net_benefit: Curve
+    net_benefit_of_all: Curve
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """A model on every record that it forecast and that has an outcome, whatever the other models did."""
+
+    n: int
+    brier: Estimate
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    brier_exact: str | None
+    brier: Estimate
+    pending_bounds: Bounds
+    pending_and_void_bounds: Bounds
+    coverage: Coverage
+    baselines: list[Comparison]
+    expected_pending_events: Estimate
+    expected_events: Estimate
+    mean_forecast: Estimate
+    mcb: Estimate
+    dsc: Estimate
+    unc: Estimate
+    slope: Estimate
+    intercept: Estimate
+    observed_to_expected: Estimate
+    spiegelhalter_z: Estimate
+    ece: Estimate
+    ici: Estimate
+    auc: Estimate
+    average_precision: Estimate
+    log_loss: Estimate
+    highest_forecast: float | None = None
+    certain_forecasts: int = 0  # of 0 or 1, which the slope and intercept leave out
+    versus_first: Estimate | None = None
+    versus_first_holm_p: float | None = None
+    versus_first_verdict: Verdict | None = None
+    bands: list[Band] = field(default_factory=list)
+    segments: list[Segment] = field(default_factory=list)
+    periods: list[Segment] = field(default_factory=list)
+    thresholds: list[Decision] = field(default_factory=list)
+    recalibrated: list[Recalibrated] = field(default_factory=list)
+    curves: Curves | None = None
+
+
+@dataclass(frozen=True)
+class Judgement:
+    statistic: str
+    min: float | None
+    max: float | None
+    value: float | None
+    status: Literal["met", "not_met", "undetermined"]
+    why: str | None
+
+
+@dataclass(frozen=True)
+class Results:
+    format: int
+    kind: str
+    cohort: dict[str, str]
+    counts: Counts
+    prevalence: Estimate
+    total_weight: float
+    observed_events: float  # weighted
+    uncertainty: Uncertainty
+    timing: Timing
+    ledger: list[LedgerLine]
+    pending: PendingProfile | None
+    worked_row: Contribution | None
+    contributions: list[Contribution]
+    concentration: list[Concentration]
+    workload: list[Workload]
+    models: list[Model]
+    criteria: list[Judgement] = field(default_factory=list)
+    change: dict[str, Any] | None = None
+
+    def to_json(self) -> str:
+        return json.dumps(plain(self), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def plain(value: Any) -> Any:
+    """Results as dictionaries and lists. An estimate keeps its value, and its other keys where they apply."""
+    if isinstance(value, Estimate):
+        return {key: item for key, item in vars(value).items() if item is not None or key == "value"}
+    if isinstance(value, Curve):
+        return vars(value)
+    if isinstance(value, list):
+        return [plain(item) for item in value]
+    return {key: plain(item) for key, item in vars(value).items()} if is_dataclass(value) else value

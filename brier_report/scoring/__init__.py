@@ -1,0 +1,1 @@
+"""Statistics: arrays in, small frozen values out. docs/methods.md has the formulas."""

@@ -1,0 +1,143 @@
+"""Scored records, and one model's forecasts sorted once for every statistic that needs an order."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from brier_report.results import Curve
+from brier_report.scoring.uncertainty import Codes, Design, Flags, Floats, Index
+
+
+@dataclass(frozen=True)
+class Levels:
+    """Distinct forecasts in ascending order, with the weight of their events and non-events."""
+
+    forecast: Floats
+    events: Floats
+    non_events: Floats
+    starts: Codes  # where each begins in the sample, and where the last ends
+
+    @cached_property
+    def weight(self) -> Floats:
+        return self.events + self.non_events
+
+    @cached_property
+    def from_here_up(self) -> tuple[Floats, Floats]:
+        """The weight of events and of non-events at or above each level, then 0 for none."""
+        events, non_events = (np.append(np.cumsum(side[::-1])[::-1], 0) for side in (self.events, self.non_events))
+        return events, non_events
+
+    def coarsened(self, groups: int) -> tuple[Floats, Floats, Floats]:
+        """Mean forecast, event weight and weight of at most this many runs of about equal weight."""
+        if len(self.forecast) <= groups:
+            return self.forecast, self.events, self.weight
+        running = np.cumsum(self.weight)
+        starts = np.unique(np.searchsorted(running, running[-1] * np.arange(groups) / groups, side="right"))
+        weight = np.add.reduceat(self.weight, starts)
+        mean = np.add.reduceat(self.weight * self.forecast, starts) / weight
+        return np.clip(mean, 0, 1), np.add.reduceat(self.events, starts), weight
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One model's rows in ascending order of forecast."""
+
+    design: Design
+    p: Floats
+
+    def subset(self, index: Index) -> "Sample":
+        return Sample(self.design.subset(index), self.p[index])
+
+    @cached_property
+    def loss(self) -> Floats:
+        return squared_errors(self.p, self.design.y)
+
+    @cached_property
+    def levels(self) -> Levels:
+        forecast, w = tied(self.p), self.design.w
+        starts = run_starts(forecast)
+        events = w * self.design.y
+        if len(starts) == len(forecast):
+            return Levels(forecast, events, w - events, np.append(starts, len(forecast)))
+        sums = np.add.reduceat(events, starts), np.add.reduceat(w - events, starts)
+        return Levels(forecast[starts], *sums, np.append(starts, len(forecast)))
+
+    def by_row(self, level_values: Floats) -> Floats:
+        return level_values if len(level_values) == len(self.p) else np.repeat(level_values, np.diff(self.levels.starts))
+
+    def first_row_at(self, thresholds: list[float]) -> list[int]:
+        """For each ascending threshold, the first row whose forecast is at or above it."""
+        return list(self.levels.starts[np.searchsorted(self.levels.forecast, tied(np.array(thresholds)))].tolist())
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A row for each record. `forecasts` holds the models, then the baseline columns."""
+
+    design: Design
+    forecasts: list[Floats]
+
+    def subset(self, index: Index) -> "Scored":
+        return Scored(self.design.subset(index), [column[index] for column in self.forecasts])
+
+    def sample(self, position: int) -> Sample:
+        p, design = self.forecasts[position], self.design
+        if not design.plan.is_simple:
+            order = np.argsort(p)
+            return Sample(design.subset(order), p[order])
+        # The bits of a float that is not negative sort as its value does, and leave one free for the outcome.
+        keys = p.view(np.uint64) << np.uint64(1)
+        keys |= design.y
+        keys.sort()
+        starts = run_starts(keys)
+        counts, keys = np.diff(starts, append=len(keys)).astype(float), keys[starts]
+        pooled = Design(design.plan, (keys & np.uint64(1)).astype(bool), counts, pooled=True)
+        return Sample(pooled, (keys >> np.uint64(1)).view(np.float64))
+
+
+def squared_errors(p: Floats | float, y: Flags) -> Floats:
+    errors: Floats = p - y
+    return np.square(errors, out=errors)
+
+
+def run_starts(ordered: "np.typing.NDArray[np.generic]") -> Codes:
+    changes = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=changes[1:])
+    return np.flatnonzero(changes)
+
+
+_DECADES = np.array([float(f"1e{power}") for power in range(-290, 1)])
+
+
+def tied(ascending: Floats) -> Floats:
+    """Forecasts at 15 significant digits, so that 0.30000000000000004 ties with 0.3."""
+    rounded = ascending.copy()
+    cuts = np.searchsorted(ascending, _DECADES)
+    for decade in np.flatnonzero(np.diff(cuts)).tolist():
+        part, scale = rounded[cuts[decade] : cuts[decade + 1]], float(10 ** (304 - decade))
+        part *= scale
+        np.rint(part, out=part)
+        part /= scale
+    return rounded
+
+
+def groups_of(codes: Codes, count: int) -> list[Codes]:
+    """The rows of each code."""
+    order = np.argsort(codes, kind="stable")
+    ends = np.searchsorted(codes[order], np.arange(count + 1, dtype=codes.dtype)).tolist()
+    return [order[start:end] for start, end in pairwise(ends)]
+
+
+def scrambled(values: Codes) -> Codes:
+    """A fixed scramble of integers. Unlike a random generator's stream, it cannot change with NumPy's version."""
+    mixed = values.astype(np.uint64)
+    for shift in (31, 29, 32):
+        mixed = (mixed + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+        mixed ^= mixed >> np.uint64(shift)
+    return mixed
+
+
+def curve(x: Floats, y: Floats) -> Curve:
+    return Curve(np.round(x, 7).tolist(), np.round(y, 7).tolist())

@@ -1,0 +1,46 @@
+"""The specialist's statistics."""
+
+from brier_report.blocks import Block, Heading, Paragraph, Table
+from brier_report.results import Estimate
+from brier_report.sections.subject import Subject
+from brier_report.words import ABSENT, area, counted, interval, named, p_value, ratio, score, signed
+
+
+def blocks(subject: Subject) -> list[Block]:
+    if not subject.has_score:
+        return []
+    model, results = subject.model, subject.results
+    statistics = [
+        ("Brier score", "Mean squared error", model.brier, score),
+        ("Difference from the baseline", "Paired, tested against 0", subject.headline.difference, signed),
+        ("Skill", "1 − score ÷ the baseline’s score", subject.headline.skill, score),
+        ("Log loss", "Punishes confident errors harder; never clipped", model.log_loss, score),
+        ("AUC", "Share of pairs in the right order", model.auc, area),
+        ("Average precision", "Mean precision at each event", model.average_precision, area),
+        ("Observed to expected", "Tested against 1", model.observed_to_expected, area),
+        ("Calibration slope", "On the log odds, tested against 1", model.slope, area),
+        ("Calibration intercept", "With the slope fixed at 1, tested against 0", model.intercept, area),
+        ("Spiegelhalter’s z", "Near 0 if calibrated; opposite errors can cancel", model.spiegelhalter_z, ratio),
+        ("ECE", "Mean gap between forecast and rate, over the bands", model.ece, score),
+        ("ICI", "Mean gap between forecast and a smooth curve", model.ici, score),
+    ]
+    columns = 5 if subject.has_intervals else 2
+    header = ["Statistic", "Value", "Standard error", f"{subject.level} interval", "p-value"][:columns]
+    rows = [
+        [f"{name}\n{_meaning(meaning, found)}", write(found.value), score(found.se), interval(found, write) or ABSENT, p_value(found.p_value)][:columns]
+        for name, meaning, found, write in statistics
+    ]
+    note = "results.json holds every figure at full precision, for every model."
+    found: list[Block] = [Heading("Appendix"), Table(f"Statistics of {named(model.name)}", header, "lrrrr"[:columns], rows, note)]
+    if freedom := results.uncertainty.degrees_of_freedom:
+        text = (
+            f"Standard errors come from influence functions. Intervals use Student’s t on {counted(freedom, 'degree')} of "
+            "freedom: on the logit scale for the score and the AUC, on the log scale for log loss and observed to "
+            "expected, and on the plain scale otherwise. The p-values here are two-sided and not adjusted for their number."
+        )
+        found.append(Paragraph(text))
+    return found
+
+
+def _meaning(meaning: str, estimate: Estimate) -> str:
+    return f"Undefined, because {estimate.why}" if estimate.why else meaning

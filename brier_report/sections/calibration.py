@@ -1,0 +1,101 @@
+"""Whether the probabilities mean what they say."""
+
+from brier_report.blocks import Block, Bullets, Chart, Figures, Heading, Paragraph, Span, Table
+from brier_report.figures import curves
+from brier_report.figures.style import Plot
+from brier_report.results import Band, Estimate
+from brier_report.sections.subject import Subject
+from brier_report.words import are, in_prose, interval, percent, ratio, score
+
+
+def blocks(subject: Subject) -> list[Block]:
+    model, drawn = subject.model, subject.model.curves
+    if drawn is None:
+        return []
+    why_none = subject.results.uncertainty.why_none
+
+    def draw() -> Plot:
+        plot = curves.reliability(drawn)
+        return curves.marked(plot, f"{why_none.capitalize()}: nothing can be read from this curve") if why_none else plot
+
+    alt = (
+        f"Reliability diagram. The observed event rate runs from {percent(drawn.reliability.y[0])} at a forecast of "
+        f"{percent(drawn.reliability.x[0])} to {percent(drawn.reliability.y[-1])} at {percent(drawn.reliability.x[-1])}."
+    )
+    text = "Forecasts are calibrated if, of the records given 30%, about 30% have the event, and so on at every level."
+    if why_none:
+        text += f" With {why_none}, what follows describes these records and says nothing about calibration."
+    parts = [
+        ["Uncertainty (UNC)", "The score of the records’ own event rate. It does not depend on the forecasts.", score(model.unc.value)],
+        ["− Discrimination (DSC)", "Error removed by telling records apart. Higher is better.", score(model.dsc.value)],
+        ["+ Miscalibration (MCB)", "Error added by the curve’s distance from the diagonal. Lower is better.", score(model.mcb.value)],
+    ]
+    note = "MCB is above zero even for calibrated forecasts, and more so on few records. It is not a gain that recalibration is sure to bring."
+    return [
+        Heading("Calibration"),
+        Paragraph(text),
+        Figures([Chart("reliability", draw, _caption(subject, drawn.consistency_low is not None), alt)]),
+        Bullets(_summaries(subject)),
+        _bands(subject),
+        Table("The score in three parts", ["Part", "Meaning", "Value"], "llr", parts, note, ["= Brier score", "", score(model.brier.value)]),
+    ]
+
+
+def _caption(subject: Subject, has_band: bool) -> str:
+    text = (
+        "The curve is the best fit to the outcomes that never falls. Above the diagonal, the forecasts were too low; "
+        "below it, too high. The grey bars show where the forecasts lie."
+    )
+    if has_band:
+        return (
+            f"{text} At each point, a calibrated curve stays in the shaded band {subject.level} of the time, so it is "
+            "expected to leave the band somewhere."
+        )
+    if subject.has_intervals:
+        return f"{text} There is no consistency band: one would assume independent records of equal weight."
+    return text
+
+
+def _reading(estimate: Estimate, ideal: float, below: str, above: str) -> str:
+    if estimate.low is None or estimate.high is None:
+        return ""
+    if estimate.low <= ideal <= estimate.high:
+        return f" The interval includes {ideal}."
+    return f" Here {below if estimate.high < ideal else above}."
+
+
+def _summaries(subject: Subject) -> list[list[str | Span]]:
+    model = subject.model
+    overall = _reading(model.observed_to_expected, 1, "the forecasts were too high on the whole", "the forecasts were too low on the whole")
+    slope = _reading(model.slope, 1, "the forecasts were too extreme", "the forecasts were too cautious")
+    if model.certain_forecasts and model.slope.value is not None:
+        slope += f" {are(model.certain_forecasts, 'forecast')} 0 or 1, and left out of the slope and the intercept."
+    return [
+        [
+            Span("Observed to expected", "strong"),
+            f" is {in_prose(model.observed_to_expected, ratio)}. It divides the event rate, "
+            f"{percent(subject.results.prevalence.value)}, by the mean forecast, {percent(model.mean_forecast.value)}, "
+            f"and should be near 1.{overall}",
+        ],
+        [Span("The slope", "strong"), f" is {in_prose(model.slope, ratio)}. It is near 1 when high and low forecasts are as far apart as they should be.{slope}"],
+        [Span("The intercept", "strong"), f" is {in_prose(model.intercept, ratio)}. It is the shift in log odds that would match the event rate, and should be near 0."],
+    ]
+
+
+def _bands(subject: Subject) -> Table:
+    bands = subject.model.bands
+    has_intervals = any(band.rate.low is not None for band in bands)
+    header = [subject.params.band_column or "Forecast", "Records", "Events", "Mean forecast", "Event rate"]
+    header += [f"{subject.level} interval"] * has_intervals
+    rows = [
+        [_band_name(band), f"{band.n:,}", f"{band.events:,}", percent(band.mean_forecast), percent(band.rate.value)]
+        + [interval(band.rate, percent) or "too few"] * has_intervals
+        for band in bands
+        if band.n
+    ]
+    note = "Empty bands are left out." if len(rows) < len(bands) else ""
+    return Table("Forecasts and outcomes by band", header, "l" + "r" * (len(header) - 1), rows, note)
+
+
+def _band_name(band: Band) -> str:
+    return band.name or f"{band.low:.4g} to {'' if band.high == 1 else 'under '}{band.high:.4g}"

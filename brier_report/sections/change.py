@@ -1,0 +1,38 @@
+"""Why the score differs from the previous run's."""
+
+from brier_report.blocks import Block, Chart, Figures, Heading, Paragraph, Table
+from brier_report.change_words import part_ids, part_name, profile_rows, story
+from brier_report.figures import groups
+from brier_report.manifest import Profile
+from brier_report.results import plain
+from brier_report.sections.subject import Subject
+from brier_report.words import score, signed
+
+_ORDER = (
+    "The parts are taken in this order, each on top of those before, and add up exactly. Convention: the event, horizon, "
+    "rubric, labels, scale or weights. Population: records that came or went. New outcomes: records that were still open."
+)
+
+
+def blocks(subject: Subject) -> list[Block]:
+    change = subject.manifest.change
+    if change is None:
+        why = subject.manifest.no_change_because
+        return [Heading("What changed"), Paragraph(f"There is nothing to compare with, because {why}.")] if why else []
+    found: list[Block] = [Heading("What changed"), Paragraph(" ".join(story(change)))]
+    if change.parts and change.old is not None and change.new is not None:
+        start, ends = change.old, (score(change.old), score(change.new))
+        steps = [(part_name(change, part), part.value, signed(part.value)) for part in change.parts]
+        chart = Chart(
+            "waterfall",
+            lambda: groups.waterfall(start, steps, ends),
+            "From the earlier score to this one. A bar that steps down lowered the score. The axis does not start at zero.",
+            "Waterfall of the change in score. The table below has the values.",
+        )
+        rows = [[part_name(change, part), signed(part.value), f"{part.records:,}", part_ids(part, 5)] for part in change.parts]
+        total = ["Total", signed(change.new - change.old), "", ""]
+        found += [Figures([chart]), Table("The parts of the change", ["Part", "Change", "Records", "Ids"], "lrrl", rows, _ORDER, total)]
+    elif change.old_profile:
+        rows = profile_rows(change.old_profile, Profile.of(plain(subject.results)))
+        found.append(Table("The two runs side by side", ["Figure", "Earlier", "Now", "Change"], "lrrr", rows))
+    return [*found, Paragraph(f"The earlier archive’s digest is {change.old_digest}.")]

@@ -1,0 +1,40 @@
+"""Which records the error comes from."""
+
+from brier_report.blocks import Block, Heading, Paragraph, Table
+from brier_report.sections.subject import Subject
+from brier_report.words import counted, joined, percent, score
+
+_LONGEST_DECIMAL = 12
+
+
+def blocks(subject: Subject) -> list[Block]:
+    results, brier = subject.results, subject.model.brier.value
+    if brier is None:
+        return []
+    shown, weighted = results.contributions, results.uncertainty.weighted
+    records = results.counts.scored - results.counts.zero_weight
+    whole = len(shown) == records
+    header = ["Id" if subject.manifest.has_ids else "Row", "Forecast", "Outcome", *["Weight"] * weighted]
+    header += ["Squared error", "Contribution", "Share of error"]
+    rows = [
+        [
+            *(row.id, _brief(row.probability), str(row.outcome), *[_brief(row.weight)] * weighted, _brief(row.square)),
+            *(score(row.contribution), percent(row.contribution / brier if brier else None)),
+        ]
+        for row in shown
+    ]
+    total = sum(row.contribution for row in shown)
+    footer = ["Total" if whole else f"These {len(shown)}", *[""] * (3 + weighted), score(total), percent(total / brier if brier else None)]
+    text = "A record’s contribution is its part in the average, so confident forecasts that were wrong come first."
+    if not whole and results.concentration:
+        parts = [
+            f"{percent(each.error_share)} from the worst {counted(each.records, 'record')} ({each.records / records:.0%})"
+            for each in results.concentration
+        ]
+        text += f" The error comes {joined(parts)}."
+    caption = "Every scored record" if whole else f"The {len(shown)} largest contributions of {records:,}"
+    return [Heading("Contributions"), Paragraph(text), Table(caption, header, "l" + "r" * (len(header) - 1), rows, footer=footer)]
+
+
+def _brief(decimal: str) -> str:
+    return decimal if len(decimal) <= _LONGEST_DECIMAL else f"≈{float(decimal):.6g}"

@@ -1,0 +1,54 @@
+"""What every section is written from."""
+
+from dataclasses import dataclass
+
+from brier_report.manifest import Manifest
+from brier_report.params.schema import Params
+from brier_report.results import Comparison, Model, Results
+from brier_report.words import named, plain
+
+
+@dataclass(frozen=True)
+class Subject:
+    results: Results
+    params: Params
+    manifest: Manifest
+
+    @property
+    def model(self) -> Model:
+        """The model under review."""
+        return self.results.models[0]
+
+    @property
+    def headline(self) -> Comparison:
+        return self.model.baselines[0]
+
+    @property
+    def baseline_name(self) -> str:
+        if self.headline.kind == "default":
+            return "the default baseline, a constant 0.5"
+        return f"the baseline {named(self.headline.name)}"
+
+    @property
+    def has_score(self) -> bool:
+        return self.model.brier.value is not None
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.results.uncertainty.why_none is None
+
+    @property
+    def level(self) -> str:
+        return f"{plain(100 * self.results.uncertainty.level)}%"
+
+    @property
+    def interval_note(self) -> str:
+        return f"Second lines are {self.level} intervals. " if self.has_intervals else ""
+
+    @property
+    def is_provisional(self) -> bool:
+        """With no window, the records that resolve first are a biased part of the whole."""
+        return bool(self.results.counts.pending) and not self.params.has_window
+
+    def record(self, key: str) -> str:
+        return f"record {named(key)}" if self.manifest.has_ids else f"row {key}"

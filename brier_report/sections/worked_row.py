@@ -1,0 +1,32 @@
+"""One real record, from subtraction to its part in the average."""
+
+from brier_report.blocks import Block, Heading, Paragraph, Table
+from brier_report.sections.subject import Subject
+from brier_report.words import named, plain, score
+
+
+def blocks(subject: Subject) -> list[Block]:
+    results, row = subject.results, subject.results.worked_row
+    if row is None:
+        return []
+    difference = row.difference.replace("-", "−")
+    happened = "The event happened" if row.outcome else "The event did not happen in its window" if subject.params.has_window else "The event did not happen"
+    if results.uncertainty.weighted:
+        average = ["Weight, and divide by the total weight", f"{row.square} × {row.weight} ÷ {plain(results.total_weight)}"]
+    else:
+        average = ["Divide by the number scored", f"{row.square} ÷ {results.counts.scored:,}"]
+    steps = [
+        ["The forecast, p", f"Written as {named(row.written)}" if row.written else "As written", row.probability],
+        ["The outcome, y", happened, str(row.outcome)],
+        ["Subtract", f"{row.probability} − {row.outcome}", difference],
+        ["Square", f"({difference})²", row.square],
+        [*average, score(row.contribution)],
+    ]
+    return [
+        Heading("Worked row"),
+        Paragraph(
+            f"Every scored record goes through the same steps, and the results add up to the score of "
+            f"{score(subject.model.brier.value)}. This is the first one."
+        ),
+        Table(f"The arithmetic of {subject.record(row.id)}", ["Step", "Working", "Result"], "llr", steps),
+    ]

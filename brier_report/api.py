@@ -16,8 +16,6 @@ from brier_report.results import Results
 from brier_report.study import ParamsSource, Request, prepare, request
 
 
-
-
 def evaluate(
     data: Any = None,
     outcomes: Any = None,

@@ -1,12 +1,17 @@
 """What a report is made of. Text is always plain: each format escapes it, and none reads it as markup."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from brier_report.errors import printable
+
 # The keys under which a notebook's outputs carry blocks and results, each as a JSON string.
 BLOCKS_MIME = "application/vnd.brier-report.blocks"
 RESULTS_MIME = "application/vnd.brier-report.results"
+
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]+(?:[ \u200c\u200d]+[\u0590-\u08ff]+)*")
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,7 @@ class Table:
     rows: Sequence[Sequence[str]]
     note: str = ""
     footer: Sequence[str] = ()
+    links: Sequence[str] = ()  # where each row's first cell leads
 
 
 @dataclass(frozen=True)
@@ -112,17 +118,33 @@ Block = Title | Heading | Paragraph | Bullets | Note | Facts | KeyFigures | Tabl
 def as_data(block: Block) -> dict[str, Any]:
     """A block as JSON values, with its charts drawn."""
     data = {"kind": type(block).__name__.lower(), **vars(block)}
+    if isinstance(block, Figures):
+        data["figures"] = [
+            {
+                "svg": each.svg if isinstance(each, Picture) else each.draw().svg(),
+                "caption": _shown(each.caption),
+                "alt": _shown(each.alt),
+            }
+            for each in block.figures
+        ]
+        return data
     if isinstance(block, Paragraph):
         data["line"] = _spans(block.line)
     elif isinstance(block, Bullets | Note):
         data["lines"] = [_spans(line) for line in block.lines]
-    elif isinstance(block, Figures):
-        data["figures"] = [
-            {"svg": each.svg if isinstance(each, Picture) else each.draw().svg(), "caption": each.caption, "alt": each.alt}
-            for each in block.figures
-        ]
-    return data
+    return {key: _shown(value) for key, value in data.items()}
 
 
 def _spans(line: Line) -> list[dict[str, str]]:
     return [vars(Span(part) if isinstance(part, str) else part) for part in ([line] if isinstance(line, str) else line)]
+
+
+def _shown(value: Any) -> Any:
+    """Spell out control characters, and stop right-to-left names from reordering the figures beside them."""
+    if isinstance(value, str):
+        if value.isascii() and value.isprintable():
+            return value
+        return _RIGHT_TO_LEFT.sub("\\g<0>\u200e", "\n".join(map(printable, value.expandtabs(4).split("\n"))))
+    if isinstance(value, dict):
+        return {key: _shown(item) for key, item in value.items()}
+    return [_shown(item) for item in value] if isinstance(value, list | tuple) else value

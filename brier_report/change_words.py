@@ -23,11 +23,17 @@ def part_ids(part: ChangePart, most: int) -> str:
 
 def story(change: Change) -> list[str]:
     if change.old is None or change.new is None:
-        sentences = [f"The score was {score(change.old) if change.old is not None else 'absent'} and is now {score(change.new) if change.new is not None else 'absent'}."]
+        sentences = [
+            f"The score was {score(change.old) if change.old is not None else 'absent'} and is now {score(change.new) if change.new is not None else 'absent'}."
+        ]
     else:
-        sentences = [f"The score went from {score(change.old)} to {score(change.new)}, a change of {signed(change.new - change.old)}."]
+        sentences = [
+            f"The score went from {score(change.old)} to {score(change.new)}, a change of {signed(change.new - change.old)}."
+        ]
     if change.conventions:
-        sentences.append(f"The two differ in {joined(change.conventions)}, so they do not measure quite the same thing.")
+        sentences.append(
+            f"The two differ in {joined(change.conventions)}, so they do not measure quite the same thing."
+        )
     if not change.parts:
         return [*sentences, f"The model’s part in this cannot be isolated, because {change.why_no_parts}."]
     if change.realigned:
@@ -35,15 +41,28 @@ def story(change: Change) -> list[str]:
     forecasts = change.parts[-1]
     if not forecasts.records:
         return [*sentences, "No forecast changed, so none of this is a better or a worse model."]
-    effect = f"{'lowered' if forecasts.value < 0 else 'raised'} the score by {score(abs(forecasts.value))}" if forecasts.value else "left the score as it was"
-    caution = "With the convention changed too, that is no measure of the model." if change.conventions else "Only that part can reflect a better or a worse model, and it is not tested against chance."
+    effect = (
+        f"{'lowered' if forecasts.value < 0 else 'raised'} the score by {score(abs(forecasts.value))}"
+        if forecasts.value
+        else "left the score as it was"
+    )
+    caution = (
+        "With the convention changed too, that is no measure of the model."
+        if change.conventions
+        else "Only that part can reflect a better or a worse model, and it is not tested against chance."
+    )
     return [*sentences, f"Changed forecasts {effect}. {caution}"]
 
 
 def profile_rows(old: Profile, new: Profile) -> list[list[str]]:
     """What can be compared with no records in common: the score's parts, and the largest shifts in the mix."""
     rows = [["Scored records", f"{old.scored:,}", f"{new.scored:,}", f"{new.scored - old.scored:+,}".replace("-", "−")]]
-    for label, name in (("Brier score", "brier"), ("Uncertainty (UNC)", "unc"), ("Miscalibration (MCB)", "mcb"), ("Discrimination (DSC)", "dsc")):
+    for label, name in (
+        ("Brier score", "brier"),
+        ("Uncertainty (UNC)", "unc"),
+        ("Miscalibration (MCB)", "mcb"),
+        ("Discrimination (DSC)", "dsc"),
+    ):
         before, after = getattr(old, name), getattr(new, name)
         rows.append([label, score(before), score(after), signed(None if None in (before, after) else after - before)])
     was, now = ({(each.column, each.value): each.share for each in side.mix} for side in (old, new))

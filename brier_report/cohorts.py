@@ -62,7 +62,10 @@ def choose(cohorts: list[Cohort], names: Sequence[str]) -> list[Cohort]:
     for name in names:
         if not any(name_key(name) in each for each in known):
             folders = [cohort.folder for cohort in cohorts]
-            raise InputError(f"There is no cohort {quoted(name)}.{suggestion(name, folders[:1000])}", f"The cohorts are {listed(folders)}.")
+            raise InputError(
+                f"There is no cohort {quoted(name)}.{suggestion(name, folders[:1000])}",
+                f"The cohorts are {listed(folders)}.",
+            )
     wanted = set(map(name_key, names))
     return [cohort for cohort, each in zip(cohorts, known, strict=True) if wanted & each]
 
@@ -80,7 +83,9 @@ def _escaped(text: str) -> str:
         return character.isprintable() and character not in _UNSAFE and not at_an_end and not doubled
 
     text = unicodedata.normalize("NFC", text)
-    return "".join(c if is_safe(place, c) else "".join(f"%{byte:02X}" for byte in c.encode()) for place, c in enumerate(text))
+    return "".join(
+        c if is_safe(place, c) else "".join(f"%{byte:02X}" for byte in c.encode()) for place, c in enumerate(text)
+    )
 
 
 def _shortened(name: str, always: bool = False) -> str:

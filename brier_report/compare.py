@@ -24,7 +24,14 @@ def _differ(one: str, other: str) -> str:
 # Each step moves some records from their old values to their new ones:
 # (the part, the records that it moves, the records scored after it, and their probability, outcome and weight).
 _STEPS = (
-    ("convention", f"stays AND ({_differ('p', 'old_p')} OR y <> old_y OR {_differ('w', 'old_w')})", "was", "p", "y", "w"),
+    (
+        "convention",
+        f"stays AND ({_differ('p', 'old_p')} OR y <> old_y OR {_differ('w', 'old_w')})",
+        "was",
+        "p",
+        "y",
+        "w",
+    ),
     ("population", "was <> now AND NOT resolves", "now AND NOT resolves", "p", "y", "w"),
     ("new_outcomes", "resolves", "now", "p", "y", "w"),
     ("corrected_outcomes", "now AND y <> new_y", "now", "p", "new_y", "w"),
@@ -58,8 +65,14 @@ def compare(old: Evidence, new: Evidence) -> Change:
         error, weight = _sums(connection, *stage)
         # A step that leaves no record has no score; its change falls to the next.
         reached = (steady_error + error) / (steady_weight + weight) if steady_weight + weight else score
-        count, ids = rows(connection, f"SELECT count(*), arg_min(id, ({ID_ORDER}), {_IDS_KEPT}) FROM moved WHERE {members}")[0]
-        parts.append(ChangePart(name=name, value=float(reached - score), exact=str(reached - score), records=count, ids=ids or []))
+        count, ids = rows(
+            connection, f"SELECT count(*), arg_min(id, ({ID_ORDER}), {_IDS_KEPT}) FROM moved WHERE {members}"
+        )[0]
+        parts.append(
+            ChangePart(
+                name=name, value=float(reached - score), exact=str(reached - score), records=count, ids=ids or []
+            )
+        )
         score = reached
     assert score == after.brier
     swaps = rows(connection, "SELECT count(*) FILTER (y < new_y), count(*) FILTER (y > new_y) FROM moved WHERE now")[0]
@@ -104,7 +117,10 @@ def _conventions(old: Evidence, new: Evidence) -> list[str]:
             "the event": name_key(event.statement),
             "the horizon": (event.horizon, forecasts.window_from, forecasts.window_to),
             "the rubric": name_key(event.rubric or ""),
-            "the scale": (forecasts.scale == "percent", bool({*map(name_key, complemented)} & {*map(name_key, forecasts.complement)})),
+            "the scale": (
+                forecasts.scale == "percent",
+                bool({*map(name_key, complemented)} & {*map(name_key, forecasts.complement)}),
+            ),
             "the weights": name_key(forecasts.weight or ""),
         }
 
@@ -114,7 +130,12 @@ def _conventions(old: Evidence, new: Evidence) -> list[str]:
 
 def _labels_differ(old: Evidence, new: Evidence) -> bool:
     """Whether a label, or an amount, counts one way in one and the other way in the other."""
-    cuts = [side.params.event.positive if isinstance(side.params.event.positive, Above) else None for side in (old, new)]
+    cuts = [
+        side.params.event.positive if isinstance(side.params.event.positive, Above) else None for side in (old, new)
+    ]
     was, now = old.manifest.labels, new.manifest.labels
-    crossed = ({*map(name_key, one)} & {*map(name_key, other)} for one, other in ((was.positive, now.negative), (was.negative, now.positive)))
+    crossed = (
+        {*map(name_key, one)} & {*map(name_key, other)}
+        for one, other in ((was.positive, now.negative), (was.negative, now.positive))
+    )
     return cuts[0] != cuts[1] or any(crossed)

@@ -1,5 +1,7 @@
 """DuckDB with its unsafe defaults turned off, and the pieces from which queries are built."""
 
+import threading
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +12,36 @@ Connection = duckdb.DuckDBPyConnection
 # Larger jobs spill to disk instead of growing.
 MEMORY_LIMIT = "1600MB"
 
+_STARTING = threading.Lock()
+
 
 def connect(spill: Path | None = None) -> Connection:
     """With no folder to spill into, everything stays in memory."""
     config: dict[str, Any] = {
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
+        "enable_external_file_cache": False,
         "python_enable_replacements": False,
         "temp_directory": str(spill or ""),
     }
     if spill:
         config["memory_limit"] = MEMORY_LIMIT
     connection = duckdb.connect(config=config)
-    connection.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; PRAGMA disable_print_progress_bar")
+    connection.execute(
+        "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; PRAGMA disable_print_progress_bar"
+    )
     return connection
+
+
+@cache
+def _shared() -> Connection:
+    return connect()
+
+
+def reader() -> Connection:
+    """A cursor for scanning archives. It spares each of many cohorts the start of a database of its own."""
+    with _STARTING:
+        return _shared().cursor()
 
 
 def literal(value: object) -> str:

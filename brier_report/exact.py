@@ -23,7 +23,9 @@ class Moments:
     second: Fraction = Fraction(0)
 
     def __add__(self, other: "Moments") -> "Moments":
-        return Moments(self.n + other.n, self.weight + other.weight, self.first + other.first, self.second + other.second)
+        return Moments(
+            self.n + other.n, self.weight + other.weight, self.first + other.first, self.second + other.second
+        )
 
     def squared_error(self, outcome: int) -> Fraction:
         """The sum of w (p - y)² if every one of these records has this outcome."""
@@ -53,7 +55,9 @@ def moments(
     keys = [f"k{index}" for index in range(len(by))]
     parts = [f"{sql} AS {name}" for name, sql in zip(keys, by, strict=True)]
     parts += [f"{p_scale} AS p_scale", f"{w_scale} AS w_scale"]
-    parts += [f"{sql} AS {name}{place}" for name, limbs in (("p", p_limbs), ("w", w_limbs)) for place, sql in enumerate(limbs)]
+    parts += [
+        f"{sql} AS {name}{place}" for name, limbs in (("p", p_limbs), ("w", w_limbs)) for place, sql in enumerate(limbs)
+    ]
     query = f"""SELECT {", ".join([*keys, "p_scale", "w_scale", "count(*)", *(sql for *_, sql in terms)])}
         FROM (SELECT {", ".join(parts)} FROM {relation}) GROUP BY ALL"""
     found: dict[tuple[Any, ...], Moments] = defaultdict(Moments)
@@ -69,7 +73,9 @@ def moments(
 
 def _limbs(connection: Connection, relation: str, text: str) -> tuple[str, list[str]]:
     """SQL for a decimal's number of places, and for its digits in base 10^9, lowest first."""
-    longest, exponents = rows(connection, f"SELECT max(strlen({text})), bool_or(contains({text}, 'e')) FROM {relation}")[0]
+    longest, exponents = rows(
+        connection, f"SELECT max(strlen({text})), bool_or(contains({text}, 'e')) FROM {relation}"
+    )[0]
     mantissa = f"split_part({text}, 'e', 1)" if exponents else text
     point = f"instr({mantissa}, '.')"
     places = f"CASE WHEN {point} = 0 THEN 0 ELSE strlen({mantissa}) - {point} END"
@@ -79,8 +85,11 @@ def _limbs(connection: Connection, relation: str, text: str) -> tuple[str, list[
     count = -(-(longest or 1) // _DIGITS)
     if count == 1:
         return places, [f"{digits}::BIGINT"]
-    if count == 2 or not rows(connection, f"FROM {relation} SELECT 1 WHERE try_cast({digits} AS BIGINT) >= 1e18 "
-        f"OR try_cast({digits} AS BIGINT) IS NULL LIMIT 1"):
+    if count == 2 or not rows(
+        connection,
+        f"FROM {relation} SELECT 1 WHERE try_cast({digits} AS BIGINT) >= 1e18 "
+        f"OR try_cast({digits} AS BIGINT) IS NULL LIMIT 1",
+    ):
         return places, [f"{digits}::BIGINT % {_BASE}", f"{digits}::BIGINT // {_BASE}"]
     padded = f"lpad({digits}, {count * _DIGITS}, '0')"
     return places, [f"substr({padded}, {place * _DIGITS + 1}, {_DIGITS})::BIGINT" for place in reversed(range(count))]

@@ -90,7 +90,9 @@ def load_past(connection: Connection, params: Params, manifest: Manifest, folder
     matching = [grouping for grouping in params.cohorts.by if not grouping.period]
     sink = scratch / "history.parquet"
     try:
-        stated = load_params(path).model_copy(update={"baselines": [], "segments": [], "bands": 10, "recalibrate": params.recalibrate})
+        stated = load_params(path).model_copy(
+            update={"baselines": [], "segments": [], "bands": 10, "recalibrate": params.recalibrate}
+        )
         for by in [matching, []] if matching else [[]]:
             own = stated.model_copy(update={"cohorts": Cohorts(by=by, min_records=1)})
             try:
@@ -103,9 +105,17 @@ def load_past(connection: Connection, params: Params, manifest: Manifest, folder
     except InputError as error:
         raise InputError(f"In the history, {printable(path.name)}:", str(error)) from None
 
-    first = value(connection, "SELECT min(issued_at)::VARCHAR FROM records WHERE status <> 'invalid'") if params.forecasts.issued_at else None
+    first = (
+        value(connection, "SELECT min(issued_at)::VARCHAR FROM records WHERE status <> 'invalid'")
+        if params.forecasts.issued_at
+        else None
+    )
     # History that states no window of its own is taken to have the one under evaluation.
-    assumed = f"issued_by + INTERVAL {horizon_in_words(params.event.horizon)}" if params.event.horizon and not own.has_window else "NULL"
+    assumed = (
+        f"issued_by + INTERVAL {horizon_in_words(params.event.horizon)}"
+        if params.event.horizon and not own.has_window
+        else "NULL"
+    )
     known = f"coalesce(known_at, {assumed})"
     late = f"coalesce({known}, issued_by) >= TIMESTAMP '{first}'" if first else "false"
     exclusions = [(_overlap(connection, manifest, found, sink), "'evaluated'"), (late, "'late'")]

@@ -98,7 +98,9 @@ class Profile(Part):
         return cls(
             scored=results["counts"]["scored"],
             **{name: model[name]["value"] for name in ("brier", "unc", "mcb", "dsc")},
-            mix=[SegmentShare(column=s["column"], value=s["value"], share=s["weight_share"]) for s in model["segments"]],
+            mix=[
+                SegmentShare(column=s["column"], value=s["value"], share=s["weight_share"]) for s in model["segments"]
+            ],
         )
 
 

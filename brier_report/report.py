@@ -97,7 +97,9 @@ class Report:
         import pandas as pd
 
         if name in _MODEL_TABLES:
-            return pd.DataFrame([{"model": model.name, **_flat(row)} for model in self.results.models for row in getattr(model, name)])
+            return pd.DataFrame(
+                [{"model": model.name, **_flat(row)} for model in self.results.models for row in getattr(model, name)]
+            )
         _require(name, [*_MODEL_TABLES, *_COHORT_TABLES], "table")
         return pd.DataFrame([_flat(row) for row in getattr(self.results, name)])
 

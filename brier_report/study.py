@@ -40,7 +40,11 @@ def request(source: ParamsSource, settings: Settings = (), forecasts: Any = None
     frames = Frames(forecasts, outcomes)
     stand_ins = {f"{role}.path": f"({role} frame)" for role, frame in vars(frames).items() if frame is not None}
     if stand_ins:
-        settings = {**settings, **stand_ins} if isinstance(settings, Mapping) else [*settings, *map("=".join, stand_ins.items())]
+        settings = (
+            {**settings, **stand_ins}
+            if isinstance(settings, Mapping)
+            else [*settings, *map("=".join, stand_ins.items())]
+        )
     if isinstance(source, Mapping):
         return Request(make_params(source, settings), Path.cwd(), frames)
     return Request(load_params(Path(source), settings), Path(source).absolute().parent, frames)
@@ -48,7 +52,9 @@ def request(source: ParamsSource, settings: Settings = (), forecasts: Any = None
 
 @cache
 def versions() -> dict[str, str]:
-    return {"brier-report": __version__, "python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+    return {"brier-report": __version__, "python": platform.python_version()} | {
+        name: version(name) for name in _LIBRARIES
+    }
 
 
 @dataclass(frozen=True)
@@ -64,7 +70,10 @@ class Study:
         """`records` is a quicker way to the cohort's records, and `connection` another thread's cursor."""
         connection = connection or self.connection
         records = records or (f"(FROM records WHERE {cohort.condition})" if cohort.key else "records")
-        found: dict[str, Any] = {"cohort": cohort.key, "history": self.past.of(cohort, connection) if self.past else None}
+        found: dict[str, Any] = {
+            "cohort": cohort.key,
+            "history": self.past.of(cohort, connection) if self.past else None,
+        }
         if self.previous:
             found |= self.previous.compare(cohort.key, Evidence(connection, records, self.params, self.manifest))
         return Evidence(connection, records, self.params, self.manifest.model_copy(update=found))

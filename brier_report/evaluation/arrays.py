@@ -124,7 +124,9 @@ def _serial_units(evidence: Evidence, days: Codes, instants: Codes) -> tuple[Cod
         seconds = moments / 1e6
     if not evidence.params.has_window or len(moments) < 2:
         return units, 1.0
-    window = value(evidence.connection, f"SELECT median(epoch(matures_at - issued_at)) FROM {evidence.having('scored')}")
+    window = value(
+        evidence.connection, f"SELECT median(epoch(matures_at - issued_at)) FROM {evidence.having('scored')}"
+    )
     return units, max(1.0, float(window / np.median(np.diff(seconds))))
 
 

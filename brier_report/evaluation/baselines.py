@@ -35,7 +35,12 @@ class Reference:
 def references(evidence: Evidence, rate: Fraction | None) -> list[Reference]:
     """The declared baselines, or else the constant 0.5; then the cohort's own rate."""
 
-    def constant(name: str, kind: Literal["constant", "history", "default", "own_rate"], basis: str | None, value: Fraction | None) -> Reference:
+    def constant(
+        name: str,
+        kind: Literal["constant", "history", "default", "own_rate"],
+        basis: str | None,
+        value: Fraction | None,
+    ) -> Reference:
         brier = None if rate is None or value is None else rate * (1 - rate) + (value - rate) ** 2
         return Reference(name, kind, basis, None if value is None else float(value), None, brier)
 
@@ -57,7 +62,9 @@ def references(evidence: Evidence, rate: Fraction | None) -> list[Reference]:
     return [*found, constant("The cohort's own rate", "own_rate", None, rate)]
 
 
-def comparison(reference: Reference, brier: Fraction | None, scored: Scored, position: int, sample: Sample) -> Comparison:
+def comparison(
+    reference: Reference, brier: Fraction | None, scored: Scored, position: int, sample: Sample
+) -> Comparison:
     theirs: Estimate
     theirs = difference = skill = NOTHING_SCORED
     gap = None

@@ -74,7 +74,9 @@ def _models(
         sample = scored.sample(position)
         model = evaluate_model(evidence, loaded, position, sample, sums, baselines, reach)
         factor = decisions.dependence_factor(sample)
-        coming = decisions.expected_events(pending.scored.forecasts[position], pending.scored.design.w, sample.design, factor)
+        coming = decisions.expected_events(
+            pending.scored.forecasts[position], pending.scored.design.w, sample.design, factor
+        )
         models.append(replace(model, expected_pending_events=replace(coming, value=float(sums.expected_pending))))
         if position == 0:
             concentration, expected = scores.concentration(sample), workload.workload(pending, sample.design, factor)
@@ -87,11 +89,18 @@ def _with_rivals(models: list[Model], scored: Scored, exact: list[Totals]) -> li
     design = scored.design
     first = squared_errors(scored.forecasts[0], design.y)
     gaps = [
-        design.average(squared_errors(p, design.y) - first, null=0, exact=float((sums.brier or 0) - (exact[0].brier or 0)))
+        design.average(
+            squared_errors(p, design.y) - first, null=0, exact=float((sums.brier or 0) - (exact[0].brier or 0))
+        )
         for p, sums in zip(scored.forecasts[1:], exact[1:], strict=False)
     ]
     rivals = [
-        replace(model, versus_first=gap, versus_first_holm_p=p, versus_first_verdict=verdict(gap.value, p, design.plan.level))
+        replace(
+            model,
+            versus_first=gap,
+            versus_first_holm_p=p,
+            versus_first_verdict=verdict(gap.value, p, design.plan.level),
+        )
         for model, gap, p in zip(models[1:], gaps, holm([gap.p_value for gap in gaps]), strict=True)
     ]
     return [models[0], *rivals]

@@ -49,7 +49,11 @@ def worked_row(evidence: Evidence, total_weight: Fraction) -> Contribution:
 
 def largest_contributions(evidence: Evidence, total_weight: Fraction, scored: int) -> list[Contribution]:
     error = "(probability_1::DOUBLE - outcome)"
-    size = f"round(weight::DOUBLE / {float(total_weight / scored)!r} * {error} * {error}, 14)" if evidence.weight else f"round(abs{error}, 15)"
+    size = (
+        f"round(weight::DOUBLE / {float(total_weight / scored)!r} * {error} * {error}, 14)"
+        if evidence.weight
+        else f"round(abs{error}, 15)"
+    )
     limit = SMALL_COHORT if scored <= SMALL_COHORT else _LARGEST_SHOWN
     return _contributions(evidence, total_weight, f"ORDER BY {size} DESC, strlen(id), id LIMIT {limit}")
 
@@ -63,7 +67,11 @@ def _contributions(evidence: Evidence, total_weight: Fraction, choice: str) -> l
         difference = _EXACT.subtract(Decimal(p), outcome)
         square = _EXACT.multiply(difference, difference)
         share = float(Fraction(weight) * Fraction(square) / total_weight)
-        found.append(Contribution(key, _text(Decimal(p)), written, label, outcome, weight, _text(difference), _text(square), share))
+        found.append(
+            Contribution(
+                key, _text(Decimal(p)), written, label, outcome, weight, _text(difference), _text(square), share
+            )
+        )
     return found
 
 

@@ -22,7 +22,13 @@ def exactly(fraction: Fraction | None) -> Estimate:
 
 
 def evaluate_model(
-    evidence: Evidence, arrays: Arrays, position: int, sample: Sample, totals: Totals, baselines: list[Reference], reach: float
+    evidence: Evidence,
+    arrays: Arrays,
+    position: int,
+    sample: Sample,
+    totals: Totals,
+    baselines: list[Reference],
+    reach: float,
 ) -> Model:
     """`reach` is where the probability axis of every model's curves ends."""
     covered, own_brier = totals.coverage()

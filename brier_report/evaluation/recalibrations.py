@@ -13,7 +13,11 @@ from brier_report.scoring.uncertainty import Floats, holm, verdict
 def recalibrated(evidence: Evidence, scored: Scored, position: int, sample: Sample) -> list[Recalibrated]:
     methods, history = list[str](evidence.params.recalibrate), evidence.manifest.history
     design, p = scored.design, scored.forecasts[position]
-    past = {fitted.method: fitted for fitted in history.maps.get(evidence.manifest.models[position], [])} if history else {}
+    past = (
+        {fitted.method: fitted for fitted in history.maps.get(evidence.manifest.models[position], [])}
+        if history
+        else {}
+    )
     maps: dict[str, Recalibration | str] = {method: past[method] for method in methods if method in past}
     mapped: dict[str, Floats | str] = {method: recalibration.apply(past[method], p) for method in maps}
     if others := [method for method in methods if method not in past]:

@@ -33,6 +33,8 @@ def profile(pending: Arrays, segments: list[Segment]) -> PendingProfile | None:
     }
     if not scored_shares:
         return PendingProfile(mean)
-    shares = [(key, pending_shares.get(key, 0.0), scored_shares.get(key, 0.0)) for key in scored_shares | pending_shares]
+    shares = [
+        (key, pending_shares.get(key, 0.0), scored_shares.get(key, 0.0)) for key in scored_shares | pending_shares
+    ]
     (column, value), among_pending, among_scored = max(shares, key=lambda entry: abs(entry[1] - entry[2]))
     return PendingProfile(mean, column, value, among_pending, among_scored)

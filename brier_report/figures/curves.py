@@ -22,10 +22,20 @@ def reliability(curves: Curves) -> Plot:
     floor = -0.16 * top
     heights = [floor + 0.13 * top * share / max(shares) for share in shares]
     outline = [edge for edge in edges for _ in "ab"], [floor, *(height for height in heights for _ in "ab"), floor]
-    entries = [(axes.plot(fitted.x, fitted.y, color=BLUE, marker="o" if len(fitted.x) < 8 else "", ms=3, zorder=3)[0], "Observed")]
+    entries = [
+        (
+            axes.plot(fitted.x, fitted.y, color=BLUE, marker="o" if len(fitted.x) < 8 else "", ms=3, zorder=3)[0],
+            "Observed",
+        )
+    ]
     entries.append((axes.plot([0, reach], [0, reach], **_GUIDE)[0], "Perfect calibration"))
     if low and high:
-        entries.append((axes.fill([*low.x, *high.x[::-1]], [*low.y, *high.y[::-1]], facecolor=WASH, edgecolor=WASH)[0], "Consistency band"))
+        entries.append(
+            (
+                axes.fill([*low.x, *high.x[::-1]], [*low.y, *high.y[::-1]], facecolor=WASH, edgecolor=WASH)[0],
+                "Consistency band",
+            )
+        )
     entries.append((axes.fill(*outline, facecolor="#aab3bd")[0], "Spread of forecasts"))
     scale(axes, "x", 0, reach, pad=0.01)
     scale(axes, "y", 0, top)
@@ -42,7 +52,9 @@ def marked(plot: Plot, text: str) -> Plot:
     return plot
 
 
-def _overlay(named: Named, x_label: str, y_label: str, extra_keys: int = 0, **style: Any) -> tuple[Plot, Axes, list[tuple[Any, str]]]:
+def _overlay(
+    named: Named, x_label: str, y_label: str, extra_keys: int = 0, **style: Any
+) -> tuple[Plot, Axes, list[tuple[Any, str]]]:
     keys = len(named) + extra_keys
     plot, axes = panel(x_label, y_label, keys=keys if keys > 1 else 0, width=HALF)
     width = 1.5 if len(named) < 4 else 1.1
@@ -71,7 +83,9 @@ def against_diagonal(named: Named, x_label: str, y_label: str, reach: float = 1)
 @styled
 def precision_recall(named: Named, prevalence: float) -> Plot:
     from_zero = [(name, Curve([0, *curve.x], [curve.y[0], *curve.y])) for name, curve in named]
-    plot, axes, entries = _overlay(from_zero, "Share of events caught (recall)", "Share of alerts that are events", drawstyle="steps-pre")
+    plot, axes, entries = _overlay(
+        from_zero, "Share of events caught (recall)", "Share of alerts that are events", drawstyle="steps-pre"
+    )
     axes.plot([0, 1], [prevalence, prevalence], **_GUIDE)
     return _finished(plot, entries, 1, min(1, 1.1 * max(max(curve.y) for _, curve in named)))
 
@@ -85,7 +99,9 @@ def murphy(named: Named, reach: float) -> Plot:
 @styled
 def decision_curve(named: Named, everyone: Curve, thresholds: list[float], reach: float) -> Plot:
     plot, axes = panel("Threshold probability", "Net benefit", keys=len(named) + 2, width=5.6)
-    entries = [(axes.plot(curve.x, curve.y, zorder=3, **series(index))[0], name) for index, (name, curve) in enumerate(named)]
+    entries = [
+        (axes.plot(curve.x, curve.y, zorder=3, **series(index))[0], name) for index, (name, curve) in enumerate(named)
+    ]
     entries.append((axes.plot(everyone.x, everyone.y, **_GUIDE)[0], "Act on all"))
     entries.append((axes.plot([0, reach], [0, 0], color=INK, linewidth=0.8)[0], "Act on none"))
     top = 1.05 * (everyone.y[0] or 0.1)

@@ -28,9 +28,14 @@ def dots(names: Sequence[str], columns: Sequence[DotColumn]) -> Plot:
     plot = Plot(figsize=(FULL, height + 0.52))
     for index, (label, mark, estimates, flags) in enumerate(columns):
         axes = place(plot, left + index * (width + 0.25), 0.44, width, height, label)
-        spans = [((e.low, row), (e.high, row)) for row, e in enumerate(estimates) if e.low is not None and e.high is not None]
+        spans = [
+            ((e.low, row), (e.high, row)) for row, e in enumerate(estimates) if e.low is not None and e.high is not None
+        ]
         strokes(axes, spans, color=GREY, linewidth=1)
-        kinds = ["D" if flag else "o" if each.low is not None else "ring" for each, flag in zip(estimates, flags, strict=True)]
+        kinds = [
+            "D" if flag else "o" if each.low is not None else "ring"
+            for each, flag in zip(estimates, flags, strict=True)
+        ]
         for kind, colour, fill in (("o", BLUE, BLUE), ("ring", BLUE, "white"), ("D", ORANGE, ORANGE)):
             points = [(e.value, row) for row, e in enumerate(estimates) if kinds[row] == kind and e.value is not None]
             if points:
@@ -60,10 +65,17 @@ def _trace(axes: Axes, estimates: Sequence[Estimate]) -> object:
 
 
 @styled
-def trend(names: Sequence[str], y_label: str, first: tuple[str, Sequence[Estimate]], second: tuple[str, Sequence[float | None]]) -> Plot:
+def trend(
+    names: Sequence[str],
+    y_label: str,
+    first: tuple[str, Sequence[Estimate]],
+    second: tuple[str, Sequence[float | None]],
+) -> Plot:
     """An estimate by period with its intervals, beside a second series."""
     plot, axes = panel("Period", y_label, keys=2, height=1.9)
-    other = axes.plot([float("nan") if value is None else value for value in second[1]], linewidth=1.2, **style.series(1))[0]
+    other = axes.plot(
+        [float("nan") if value is None else value for value in second[1]], linewidth=1.2, **style.series(1)
+    )[0]
     legend(plot, [(_trace(axes, first[1]), first[0]), (other, second[0])])
     _periods(axes, names)
     scale(axes, "y", *_range(first[1], *second[1]), pad=0.08)
@@ -79,7 +91,12 @@ def mcb_dsc(points: Sequence[tuple[str, float, float]]) -> Plot:
     strokes(axes, [((0, offset), (right, right + offset)) for offset in offsets], color=style.RULE, linewidth=0.8)
     axes.plot([0, right], [0, right], color=GREY, linewidth=0.8, linestyle=(0, (3, 2)))
     entries = [
-        (axes.plot(mcb, dsc, linestyle="", marker="osD^vPX*hp"[index % 10], ms=5.5, color=style.series(index)["color"])[0], name)
+        (
+            axes.plot(
+                mcb, dsc, linestyle="", marker="osD^vPX*hp"[index % 10], ms=5.5, color=style.series(index)["color"]
+            )[0],
+            name,
+        )
         for index, (name, mcb, dsc) in enumerate(points)
     ]
     scale(axes, "x", 0, right)
@@ -104,6 +121,8 @@ def waterfall(start: float, steps: Sequence[tuple[str, float, str]], ends: tuple
         axes.plot(at, level, marker="o", color=INK)
         axes.annotate(text, (at, level), (0, 6), textcoords="offset points", ha="center")
     axes.set_xlim(-0.5, len(levels) + 0.5)
-    style.ticks(axes.xaxis, range(len(levels) + 1), ["Earlier", *(name.replace(" ", "\n") for name, _, _ in steps), "Now"])
+    style.ticks(
+        axes.xaxis, range(len(levels) + 1), ["Earlier", *(name.replace(" ", "\n") for name, _, _ in steps), "Now"]
+    )
     scale(axes, "y", min(levels), max(levels), pad=0.15)
     return plot

@@ -66,7 +66,7 @@ class Plot(Figure):
             FigureCanvasSVG(self).print_svg(out, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
         drawn = out.getvalue()
         drawn = drawn[drawn.index("<svg") :].replace("'DejaVu Sans'", "'DejaVu Sans', Verdana, sans-serif")
-        return re.sub(r"\n +| \n", " ", re.sub(r'(?<=[ML\d] )(-?\d+\.\d\d)\d+(?= [-\d\n])', r"\1", drawn))
+        return re.sub(r"\n +| \n", " ", re.sub(r"(?<=[ML\d] )(-?\d+\.\d\d)\d+(?= [-\d\n])", r"\1", drawn))
 
     def _repr_svg_(self) -> str:
         return self.svg()
@@ -161,7 +161,9 @@ def strokes(axes: Axes, ends: Sequence[tuple[tuple[float, float], tuple[float, f
 def short(name: str, most: int) -> str:
     """A user's name for something, cut to a width. The tables give it whole."""
     text = printable(name)
-    widths = [2 if unicodedata.east_asian_width(c) in "WF" else 1.35 if c.isupper() or c in "mwжмшщю" else 1 for c in text]
+    widths = [
+        2 if unicodedata.east_asian_width(c) in "WF" else 1.35 if c.isupper() or c in "mwжмшщю" else 1 for c in text
+    ]
     if sum(widths) <= most:
         return text
     keep = max(2, int(len(text) * most / sum(widths)) - 1)

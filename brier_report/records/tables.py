@@ -1,7 +1,6 @@
 """A path, a glob or a frame to one table of trimmed text that holds the named columns."""
 
 import glob
-import hashlib
 import os
 import re
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,6 +11,7 @@ from typing import Any
 import duckdb
 
 from brier_report import limits
+from brier_report.archive.sums import file_digest
 from brier_report.database import Connection, literal, rows, value
 from brier_report.errors import InputError, printable, quoted
 from brier_report.manifest import InputFile
@@ -185,11 +185,6 @@ class Reader:
                     f"{table.origin}, column {quoted(name)}, holds a value of {length:,} bytes, "
                     f"and the limit is {limits.FIELD_BYTES:,}."
                 )
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _stamp(path: Path) -> tuple[int, ...]:

@@ -65,7 +65,9 @@ class Sample:
         return Levels(forecast[starts], *sums, np.append(starts, len(forecast)))
 
     def by_row(self, level_values: Floats) -> Floats:
-        return level_values if len(level_values) == len(self.p) else np.repeat(level_values, np.diff(self.levels.starts))
+        return (
+            level_values if len(level_values) == len(self.p) else np.repeat(level_values, np.diff(self.levels.starts))
+        )
 
     def first_row_at(self, thresholds: list[float]) -> list[int]:
         """For each ascending threshold, the first row whose forecast is at or above it."""

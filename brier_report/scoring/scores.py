@@ -26,7 +26,9 @@ def log_loss(sample: Sample) -> Estimate:
     design = sample.design
     likelihood = np.where(design.y, sample.p, 1 - sample.p)
     if wrong := design.count(likelihood == 0):
-        return undefined(f"it is infinite: {wrong:,} certain {'forecast was' if wrong == 1 else 'forecasts were'} wrong")
+        return undefined(
+            f"it is infinite: {wrong:,} certain {'forecast was' if wrong == 1 else 'forecasts were'} wrong"
+        )
     return design.average(0 - np.log(likelihood), "log")
 
 

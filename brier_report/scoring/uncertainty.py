@@ -142,7 +142,9 @@ class Design:
         method = f"influence function, {self.plan.kind}, t on the {scale} scale"
         return Estimate(value, se, backward(centre - reach), backward(centre + reach), p_value, method)
 
-    def average(self, values: Floats, scale: Scale = "plain", null: float | None = None, exact: float | None = None) -> Estimate:
+    def average(
+        self, values: Floats, scale: Scale = "plain", null: float | None = None, exact: float | None = None
+    ) -> Estimate:
         """The mean of `values`. `exact` replaces it where exact arithmetic has already given it."""
         mean = self.mean(values)
         return self.estimate(mean if exact is None else exact, values - mean, scale, null)

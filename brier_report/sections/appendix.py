@@ -27,11 +27,20 @@ def blocks(subject: Subject) -> list[Block]:
     columns = 5 if subject.has_intervals else 2
     header = ["Statistic", "Value", "Standard error", f"{subject.level} interval", "p-value"][:columns]
     rows = [
-        [f"{name}\n{_meaning(meaning, found)}", write(found.value), score(found.se), interval(found, write) or ABSENT, p_value(found.p_value)][:columns]
+        [
+            f"{name}\n{_meaning(meaning, found)}",
+            write(found.value),
+            score(found.se),
+            interval(found, write) or ABSENT,
+            p_value(found.p_value),
+        ][:columns]
         for name, meaning, found, write in statistics
     ]
     note = "results.json holds every figure at full precision, for every model."
-    found: list[Block] = [Heading("Appendix"), Table(f"Statistics of {named(model.name)}", header, "lrrrr"[:columns], rows, note)]
+    found: list[Block] = [
+        Heading("Appendix"),
+        Table(f"Statistics of {named(model.name)}", header, "lrrrr"[:columns], rows, note),
+    ]
     if freedom := results.uncertainty.degrees_of_freedom:
         text = (
             f"Standard errors come from influence functions. Intervals use Student’s t on {counted(freedom, 'degree')} of "

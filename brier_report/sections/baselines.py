@@ -5,7 +5,12 @@ from brier_report.results import Comparison, Verdict
 from brier_report.sections.subject import Subject
 from brier_report.words import ABSENT, NOT_STATED, counted, percent, plain, score, signed, stacked
 
-READINGS: dict[Verdict | None, str] = {"lower": "Lower error", "higher": "Higher error", "unclear": "No clear difference", None: ABSENT}
+READINGS: dict[Verdict | None, str] = {
+    "lower": "Lower error",
+    "higher": "Higher error",
+    "unclear": "No clear difference",
+    None: ABSENT,
+}
 
 
 def blocks(subject: Subject) -> list[Block]:
@@ -13,7 +18,10 @@ def blocks(subject: Subject) -> list[Block]:
         return []
     baselines = subject.model.baselines
     header = ["Baseline", "Its score", "Difference", "Skill"]
-    rows = [[each.name, stacked(each.brier), stacked(each.difference, signed), stacked(each.skill, percent)] for each in baselines]
+    rows = [
+        [each.name, stacked(each.brier), stacked(each.difference, signed), stacked(each.skill, percent)]
+        for each in baselines
+    ]
     if subject.has_intervals:
         header.append("The forecasts have")
         rows = [[*row, READINGS[each.verdict]] for row, each in zip(rows, baselines, strict=True)]
@@ -27,7 +35,13 @@ def blocks(subject: Subject) -> list[Block]:
             "records. The difference is the forecasts’ score minus the baseline’s, so below zero favours the "
             "forecasts. Skill is the share of the baseline’s error that they remove."
         ),
-        Table(f"The score of {score(subject.model.brier.value)} against each baseline", header, "lrrrl"[: len(header)], rows, note),
+        Table(
+            f"The score of {score(subject.model.brier.value)} against each baseline",
+            header,
+            "lrrrl"[: len(header)],
+            rows,
+            note,
+        ),
         Facts([(each.name, _chosen(subject, each)) for each in baselines]),
     ]
 

@@ -16,7 +16,9 @@ def blocks(subject: Subject) -> list[Block]:
 
     def draw() -> Plot:
         plot = curves.reliability(drawn)
-        return curves.marked(plot, f"{why_none.capitalize()}: nothing can be read from this curve") if why_none else plot
+        return (
+            curves.marked(plot, f"{why_none.capitalize()}: nothing can be read from this curve") if why_none else plot
+        )
 
     alt = (
         f"Reliability diagram. The observed event rate runs from {percent(drawn.reliability.y[0])} at a forecast of "
@@ -26,9 +28,17 @@ def blocks(subject: Subject) -> list[Block]:
     if why_none:
         text += f" With {why_none}, what follows describes these records and says nothing about calibration."
     parts = [
-        ["Uncertainty (UNC)", "The score of the records’ own event rate. It does not depend on the forecasts.", score(model.unc.value)],
+        [
+            "Uncertainty (UNC)",
+            "The score of the records’ own event rate. It does not depend on the forecasts.",
+            score(model.unc.value),
+        ],
         ["− Discrimination (DSC)", "Error removed by telling records apart. Higher is better.", score(model.dsc.value)],
-        ["+ Miscalibration (MCB)", "Error added by the curve’s distance from the diagonal. Lower is better.", score(model.mcb.value)],
+        [
+            "+ Miscalibration (MCB)",
+            "Error added by the curve’s distance from the diagonal. Lower is better.",
+            score(model.mcb.value),
+        ],
     ]
     note = "MCB is above zero even for calibrated forecasts, and more so on few records. It is not a gain that recalibration is sure to bring."
     return [
@@ -37,7 +47,14 @@ def blocks(subject: Subject) -> list[Block]:
         Figures([Chart("reliability", draw, _caption(subject, drawn.consistency_low is not None), alt)]),
         Bullets(_summaries(subject)),
         _bands(subject),
-        Table("The score in three parts", ["Part", "Meaning", "Value"], "llr", parts, note, ["= Brier score", "", score(model.brier.value)]),
+        Table(
+            "The score in three parts",
+            ["Part", "Meaning", "Value"],
+            "llr",
+            parts,
+            note,
+            ["= Brier score", "", score(model.brier.value)],
+        ),
     ]
 
 
@@ -66,7 +83,12 @@ def _reading(estimate: Estimate, ideal: float, below: str, above: str) -> str:
 
 def _summaries(subject: Subject) -> list[list[str | Span]]:
     model = subject.model
-    overall = _reading(model.observed_to_expected, 1, "the forecasts were too high on the whole", "the forecasts were too low on the whole")
+    overall = _reading(
+        model.observed_to_expected,
+        1,
+        "the forecasts were too high on the whole",
+        "the forecasts were too low on the whole",
+    )
     slope = _reading(model.slope, 1, "the forecasts were too extreme", "the forecasts were too cautious")
     if model.certain_forecasts and model.slope.value is not None:
         slope += f" {are(model.certain_forecasts, 'forecast')} 0 or 1, and left out of the slope and the intercept."
@@ -77,8 +99,14 @@ def _summaries(subject: Subject) -> list[list[str | Span]]:
             f"{percent(subject.results.prevalence.value)}, by the mean forecast, {percent(model.mean_forecast.value)}, "
             f"and should be near 1.{overall}",
         ],
-        [Span("The slope", "strong"), f" is {in_prose(model.slope, ratio)}. It is near 1 when high and low forecasts are as far apart as they should be.{slope}"],
-        [Span("The intercept", "strong"), f" is {in_prose(model.intercept, ratio)}. It is the shift in log odds that would match the event rate, and should be near 0."],
+        [
+            Span("The slope", "strong"),
+            f" is {in_prose(model.slope, ratio)}. It is near 1 when high and low forecasts are as far apart as they should be.{slope}",
+        ],
+        [
+            Span("The intercept", "strong"),
+            f" is {in_prose(model.intercept, ratio)}. It is the shift in log odds that would match the event rate, and should be near 0.",
+        ],
     ]
 
 

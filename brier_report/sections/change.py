@@ -29,9 +29,15 @@ def blocks(subject: Subject) -> list[Block]:
             "From the earlier score to this one. A bar that steps down lowered the score. The axis does not start at zero.",
             "Waterfall of the change in score. The table below has the values.",
         )
-        rows = [[part_name(change, part), signed(part.value), f"{part.records:,}", part_ids(part, 5)] for part in change.parts]
+        rows = [
+            [part_name(change, part), signed(part.value), f"{part.records:,}", part_ids(part, 5)]
+            for part in change.parts
+        ]
         total = ["Total", signed(change.new - change.old), "", ""]
-        found += [Figures([chart]), Table("The parts of the change", ["Part", "Change", "Records", "Ids"], "lrrl", rows, _ORDER, total)]
+        found += [
+            Figures([chart]),
+            Table("The parts of the change", ["Part", "Change", "Records", "Ids"], "lrrl", rows, _ORDER, total),
+        ]
     elif change.old_profile:
         rows = profile_rows(change.old_profile, Profile.of(plain(subject.results)))
         found.append(Table("The two runs side by side", ["Figure", "Earlier", "Now", "Change"], "lrrr", rows))

@@ -22,7 +22,9 @@ def _comparison(subject: Subject) -> str:
     counts, model, baseline = subject.results.counts, subject.model, subject.headline
     scope = counted(counts.scored, "scored record", spelt=counts.scored == counts.records)
     if counts.scored < counts.records:
-        scope = f"the {counts.scored:,} of {counts.records:,} records that {'is' if counts.scored == 1 else 'are'} scored"
+        scope = (
+            f"the {counts.scored:,} of {counts.records:,} records that {'is' if counts.scored == 1 else 'are'} scored"
+        )
     whose = f" of {named(model.name)}" if len(subject.results.models) > 1 else ""
     kind = "weighted Brier score" if subject.results.uncertainty.weighted else "Brier score"
     fractions = not subject.has_intervals

@@ -24,7 +24,12 @@ def blocks(subject: Subject) -> list[Block]:
         for row in shown
     ]
     total = sum(row.contribution for row in shown)
-    footer = ["Total" if whole else f"These {len(shown)}", *[""] * (3 + weighted), score(total), percent(total / brier if brier else None)]
+    footer = [
+        "Total" if whole else f"These {len(shown)}",
+        *[""] * (3 + weighted),
+        score(total),
+        percent(total / brier if brier else None),
+    ]
     text = "A record’s contribution is its part in the average, so confident forecasts that were wrong come first."
     if not whole and results.concentration:
         parts = [
@@ -33,7 +38,11 @@ def blocks(subject: Subject) -> list[Block]:
         ]
         text += f" The error comes {joined(parts)}."
     caption = "Every scored record" if whole else f"The {len(shown)} largest contributions of {records:,}"
-    return [Heading("Contributions"), Paragraph(text), Table(caption, header, "l" + "r" * (len(header) - 1), rows, footer=footer)]
+    return [
+        Heading("Contributions"),
+        Paragraph(text),
+        Table(caption, header, "l" + "r" * (len(header) - 1), rows, footer=footer),
+    ]
 
 
 def _brief(decimal: str) -> str:

@@ -19,7 +19,10 @@ def blocks(subject: Subject) -> list[Block]:
         f"{area(prevalence)}. Both judge only the order of the forecasts, and not whether their values are right."
     )
     if why_none := subject.results.uncertainty.why_none:
-        return [Heading("Discrimination"), Paragraph(f"{text} With {why_none}, they describe these records only, and no curve is drawn.")]
+        return [
+            Heading("Discrimination"),
+            Paragraph(f"{text} With {why_none}, they describe these records only, and no curve is drawn."),
+        ]
     charts = [
         Chart(
             "roc",

@@ -6,9 +6,7 @@ from brier_report.blocks import Block, Bullets, Heading, Paragraph
 from brier_report.sections.subject import Subject
 from brier_report.words import are, area, counted, in_prose, joined, named, percent, plain
 
-ALWAYS = (
-    "A low Brier score does not prove that the probabilities are calibrated, nor that acting on them brings any benefit."
-)
+ALWAYS = "A low Brier score does not prove that the probabilities are calibrated, nor that acting on them brings any benefit."
 
 _FEW_EVENTS = 50
 _FEW_DEGREES_OF_FREEDOM = 20
@@ -16,7 +14,10 @@ _HUNDREDFOLD_TOO_LOW = 20
 
 
 def blocks(subject: Subject) -> list[Block]:
-    found: list[Block] = [Heading("Limitations"), Bullets([*warnings(subject), *_cautions(subject), *_unstated(subject), ALWAYS], numbered=True)]
+    found: list[Block] = [
+        Heading("Limitations"),
+        Bullets([*warnings(subject), *_cautions(subject), *_unstated(subject), ALWAYS], numbered=True),
+    ]
     if subject.params.limitations:
         found += [Paragraph("The author adds:"), Bullets(subject.params.limitations)]
     return found
@@ -57,7 +58,10 @@ def _cautions(subject: Subject) -> Iterator[str]:
         yield f"There are {uncertainty.why_none}, so there is no interval, test or verdict: {classes}."
     elif subject.has_score and min(uncertainty.event_units, uncertainty.non_event_units) < _FEW_EVENTS:
         yield f"With only {classes}, the intervals are approximate and may be too narrow."
-    if uncertainty.kind == "serial" and (freedom := uncertainty.degrees_of_freedom or _FEW_DEGREES_OF_FREEDOM) < _FEW_DEGREES_OF_FREEDOM:
+    if (
+        uncertainty.kind == "serial"
+        and (freedom := uncertainty.degrees_of_freedom or _FEW_DEGREES_OF_FREEDOM) < _FEW_DEGREES_OF_FREEDOM
+    ):
         yield f"The series is short for its dependence: the intervals rest on {counted(freedom, 'degree')} of freedom."
     if params.forecasts.held_out is None:
         yield "It is not stated that these records were held out from fitting. If they were not, the score flatters the model."
@@ -65,7 +69,11 @@ def _cautions(subject: Subject) -> Iterator[str]:
         yield "The probabilities are stated confidence. Nothing here validates such statements as probabilities on other questions or prompts."
     if params.forecasts.method == "transformed_score":
         yield "The probabilities are a transformed score, so the Brier score judges the transformation as well as the score."
-    for count, status in ((counts.invalid, "invalid"), (counts.no_forecast, "without a forecast"), (counts.void, "void")):
+    for count, status in (
+        (counts.invalid, "invalid"),
+        (counts.no_forecast, "without a forecast"),
+        (counts.void, "void"),
+    ):
         if count:
             yield f"{are(count, 'record')} {status} ({percent(count / counts.records)}) and left out. The score does not speak for such records."
     if counts.pending and params.has_window:

@@ -31,9 +31,15 @@ def blocks(subject: Subject) -> list[Block]:
         ("Rubric", event.rubric or NOT_STATED),
         ("Outcome provenance", params.outcomes.provenance or NOT_STATED),
         ("Proposed use", params.proposed_use or NOT_STATED),
-        ("Formula", "The mean of (p − y)² over the scored records, where p is the probability of the event and y is 1 or 0."),
+        (
+            "Formula",
+            "The mean of (p − y)² over the scored records, where p is the probability of the event and y is 1 or 0.",
+        ),
         ("Weighting", _weighting(subject)),
-        ("Two-column form", f"Summing the squared errors of the event and of its opposite gives twice this score{doubled}."),
+        (
+            "Two-column form",
+            f"Summing the squared errors of the event and of its opposite gives twice this score{doubled}.",
+        ),
         ("Rounding", "The score is exact from the decimals as written. Figures are rounded only for display."),
     ]
     return [
@@ -51,7 +57,9 @@ def _labels(subject: Subject) -> str:
     if not outcomes.outcome:
         text = "Each event that is listed counts as 1."
     elif isinstance(event.positive, Above):
-        text = f"In {named(outcomes.outcome)}, an amount above {event.positive.above:f} counts as 1, and any other as 0."
+        text = (
+            f"In {named(outcomes.outcome)}, an amount above {event.positive.above:f} counts as 1, and any other as 0."
+        )
     else:
         text = f"In {named(outcomes.outcome)}, {joined([*map(named, labels.positive)], 'or')} means the event and counts as 1"
         text += f"; {joined([*map(named, labels.negative)], 'or')} counts as 0" if labels.negative else ""
@@ -99,7 +107,9 @@ def _probability(subject: Subject) -> str:
     text = f"{named(subject.model.name)} ({source}){', written in percent' if forecasts.scale == 'percent' else ''}. "
     text += f"{_METHODS[forecasts.method]}." if forecasts.method else f"How it was made is {NOT_STATED}."
     if forecasts.complement:
-        text += f" {joined([*map(named, forecasts.complement)])} gave the opposite label’s probability, so 1 − p is used."
+        text += (
+            f" {joined([*map(named, forecasts.complement)])} gave the opposite label’s probability, so 1 − p is used."
+        )
     return text + (" The author states that these records were not used to fit it." if forecasts.held_out else "")
 
 

@@ -29,7 +29,9 @@ def blocks(subject: Subject) -> list[Block]:
         note += f"The last column is Holm-adjusted for {len(models) - 1} comparisons, and the intervals are not."
     return [
         Heading("Models"),
-        Paragraph(f"All {len(models)} models are scored on the same {counted(subject.results.counts.scored, 'record')}. {_findings(subject)}"),
+        Paragraph(
+            f"All {len(models)} models are scored on the same {counted(subject.results.counts.scored, 'record')}. {_findings(subject)}"
+        ),
         Table(f"Each model against {named(subject.model.name)}", header, "lrrrrrl", rows, note),
         *map(Paragraph, _disagreement(models)),
         *(_figures(models) if subject.has_intervals else []),
@@ -40,7 +42,11 @@ def _findings(subject: Subject) -> str:
     if why_none := subject.results.uncertainty.why_none:
         return f"With {why_none}, their order says nothing about other records."
     sentences = []
-    for verdict, claim in (("lower", "The error is lower for {}."), ("higher", "The error is higher for {}."), ("unclear", "There is no clear difference for {}.")):
+    for verdict, claim in (
+        ("lower", "The error is lower for {}."),
+        ("higher", "The error is higher for {}."),
+        ("unclear", "There is no clear difference for {}."),
+    ):
         names = [named(each.name) for each in subject.results.models if each.versus_first_verdict == verdict]
         sentences += [claim.format(joined(names))] if names else []
     return " ".join([f"Each is compared with {named(subject.model.name)}, record by record.", *sentences])
@@ -92,7 +98,9 @@ def _figures(models: list[Model]) -> list[Block]:
         ),
         Chart(
             "reliability_of_models",
-            lambda: curves.against_diagonal([(name, each.reliability) for name, each in drawn], "Forecast probability", "Observed event rate", reach),
+            lambda: curves.against_diagonal(
+                [(name, each.reliability) for name, each in drawn], "Forecast probability", "Observed event rate", reach
+            ),
             f"Reliability curves of {which}. Nearer the diagonal is better calibrated.",
             f"Observed event rate against forecast probability, for {which}.",
         ),

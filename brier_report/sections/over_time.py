@@ -15,14 +15,19 @@ def blocks(subject: Subject) -> list[Block]:
     charts = [
         Chart(
             "score_over_time",
-            lambda: groups.trend(names, "Brier score", ("Forecasts", [each.brier for each in periods]), ("Baseline", baseline)),
+            lambda: groups.trend(
+                names, "Brier score", ("Forecasts", [each.brier for each in periods]), ("Baseline", baseline)
+            ),
             f"The score by {period}, with {subject.level} intervals where there are enough events. Watch its gap from the baseline.",
             f"Brier score of the forecasts and of the baseline by {period}. The table below has the values.",
         ),
         Chart(
             "rate_over_time",
             lambda: groups.trend(
-                names, "Probability", ("Event rate", [each.prevalence for each in periods]), ("Mean forecast", [each.mean_forecast for each in periods])
+                names,
+                "Probability",
+                ("Event rate", [each.prevalence for each in periods]),
+                ("Mean forecast", [each.mean_forecast for each in periods]),
             ),
             "The event rate and the mean forecast. A lasting gap between them is drift.",
             f"Event rate and mean forecast by {period}. The table below has the values.",

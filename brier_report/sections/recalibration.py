@@ -13,7 +13,14 @@ def blocks(subject: Subject) -> list[Block]:
         return []
     several = len(subject.results.models) > 1
     rows = [
-        [*[model.name] * several, each.method.capitalize(), _source(subject, each), stacked(each.brier), stacked(each.difference, signed), _reading(each)]
+        [
+            *[model.name] * several,
+            each.method.capitalize(),
+            _source(subject, each),
+            stacked(each.brier),
+            stacked(each.difference, signed),
+            _reading(each),
+        ]
         for model in subject.results.models
         for each in model.recalibrated
     ]
@@ -30,7 +37,9 @@ def blocks(subject: Subject) -> list[Block]:
             f"to. The score of {score(subject.model.brier.value)} elsewhere in this report is that of the forecasts as issued."
         ),
         Table("Scores after recalibration, out of sample", header, "l" * several + "llrrl", rows, note),
-        Paragraph("The fitted maps are in results.json, and brier_report.recalibrate applies one to new probabilities."),
+        Paragraph(
+            "The fitted maps are in results.json, and brier_report.recalibrate applies one to new probabilities."
+        ),
     ]
 
 

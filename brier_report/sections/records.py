@@ -31,7 +31,9 @@ def blocks(subject: Subject) -> list[Block]:
     ]
     found: list[Block] = [
         Heading("Records"),
-        Paragraph("Each record has one status. Only scored records enter the score: an unknown outcome is never taken as 0."),
+        Paragraph(
+            "Each record has one status. Only scored records enter the score: an unknown outcome is never taken as 0."
+        ),
         Table(
             "The ledger",
             ["Status", "Reason", "Records", "Share", key],
@@ -52,12 +54,19 @@ def blocks(subject: Subject) -> list[Block]:
         caption = "Invalid records" + (f": {len(faults)} of {counts.invalid:,}" if len(faults) < counts.invalid else "")
         found.append(Table(caption, [key[:-1], "Fault", "As written"], "lll", faults))
     if len(results.models) > 1 or subject.params.baseline_columns:
-        rows = [[each.name, f"{each.coverage.n:,}", score(each.coverage.brier.value), score(each.brier.value)] for each in results.models]
+        rows = [
+            [each.name, f"{each.coverage.n:,}", score(each.coverage.brier.value), score(each.brier.value)]
+            for each in results.models
+        ]
         header = ["Model", "Its own records", "Score on those", f"Score on the common {counts.scored:,}"]
         note = "Scores on different records cannot be compared. The rest of this report uses the common records."
         found.append(Table("Each model’s coverage", header, "lrrr", rows, note))
     run_counts = subject.manifest.run_counts
-    if aside := [f"{words.capitalize()}: {count:,}" for name, words in _RUN_COUNTS.items() if (count := getattr(run_counts, name))]:
+    if aside := [
+        f"{words.capitalize()}: {count:,}"
+        for name, words in _RUN_COUNTS.items()
+        if (count := getattr(run_counts, name))
+    ]:
         found += [Paragraph("In the input files as a whole, these rows did not become records:"), Bullets(aside)]
     return found
 
@@ -65,7 +74,13 @@ def blocks(subject: Subject) -> list[Block]:
 def _row(line: LedgerLine, total: int) -> list[str]:
     reason = REASONS[line.reason][1] if line.reason else "the outcome is known" if line.n else ""
     ids = ", ".join(line.ids[:_IDS_IN_LEDGER]) + (", …" if line.ids and line.n > _IDS_IN_LEDGER else "")
-    return [line.status.replace("_", " ").capitalize(), reason.capitalize(), f"{line.n:,}", percent(line.n / total), ids]
+    return [
+        line.status.replace("_", " ").capitalize(),
+        reason.capitalize(),
+        f"{line.n:,}",
+        percent(line.n / total),
+        ids,
+    ]
 
 
 def _pending(subject: Subject) -> str:
@@ -104,7 +119,9 @@ def _bounds(subject: Subject) -> str:
 def _adjustments(subject: Subject) -> str:
     counts, parts = subject.results.counts, []
     if counts.rounded:
-        parts.append(f"{counted(counts.rounded, 'record')} had a probability within 10⁻⁹ outside 0 to 1, moved to that end")
+        parts.append(
+            f"{counted(counts.rounded, 'record')} had a probability within 10⁻⁹ outside 0 to 1, moved to that end"
+        )
     if counts.zero_weight:
         parts.append(f"{are(counts.zero_weight, 'scored record')} of weight 0, and in no statistic")
     return sentence(joined(parts)) if parts else ""

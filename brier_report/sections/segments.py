@@ -9,7 +9,11 @@ from brier_report.sections.subject import Subject
 from brier_report.words import area, joined, named, percent, ratio, score
 
 _MOST_DRAWN = 20
-_FLAGS = {"worse_than_baseline": "worse than the baseline", "forecasts_too_low": "forecasts too low", "forecasts_too_high": "forecasts too high"}
+_FLAGS = {
+    "worse_than_baseline": "worse than the baseline",
+    "forecasts_too_low": "forecasts too low",
+    "forecasts_too_high": "forecasts too high",
+}
 
 
 def blocks(subject: Subject) -> list[Block]:
@@ -34,7 +38,11 @@ def blocks(subject: Subject) -> list[Block]:
 
 def findings(subject: Subject, segments: Sequence[Segment], noun: str) -> str:
     tested = sum(each.brier.low is not None for each in segments)
-    untested = f" {len(segments) - tested:,} of the {len(segments):,} have too few events or non-events to test." if tested < len(segments) else ""
+    untested = (
+        f" {len(segments) - tested:,} of the {len(segments):,} have too few events or non-events to test."
+        if tested < len(segments)
+        else ""
+    )
     if not tested:
         return f"No {noun} has enough events and non-events for an interval, so none is judged."
     flagged = [
@@ -54,7 +62,12 @@ def table(subject: Subject, caption: str, column: str, segments: Sequence[Segmen
         [
             "\n".join([each.value, *(f"◆ {_FLAGS[flag]}" for flag in each.flags)]),
             *(f"{each.n:,}", percent(each.prevalence.value), percent(each.mean_forecast), score(each.brier.value)),
-            *(percent(each.skill.value), ratio(each.observed_to_expected.value), area(each.auc.value), percent(each.error_share)),
+            *(
+                percent(each.skill.value),
+                ratio(each.observed_to_expected.value),
+                area(each.auc.value),
+                percent(each.error_share),
+            ),
         ]
         for each in segments
     ]
@@ -66,16 +79,29 @@ def table(subject: Subject, caption: str, column: str, segments: Sequence[Segmen
 
 def _chart(subject: Subject, column: str, segments: list[Segment]) -> Chart:
     crowded = len(segments) > _MOST_DRAWN
-    chosen = sorted(segments, key=lambda each: (not each.flags, each.brier.low is None, each.skill.value or 0))[:_MOST_DRAWN]
+    chosen = sorted(segments, key=lambda each: (not each.flags, each.brier.low is None, each.skill.value or 0))[
+        :_MOST_DRAWN
+    ]
     shown = sorted(chosen, key=lambda each: each.skill.value or 0)
     columns: list[groups.DotColumn] = [
-        ("Skill against the baseline", 0, [each.skill for each in shown], ["worse_than_baseline" in each.flags for each in shown]),
-        ("Observed to expected events", 1, [each.observed_to_expected for each in shown], [bool({*each.flags} - {"worse_than_baseline"}) for each in shown]),
+        (
+            "Skill against the baseline",
+            0,
+            [each.skill for each in shown],
+            ["worse_than_baseline" in each.flags for each in shown],
+        ),
+        (
+            "Observed to expected events",
+            1,
+            [each.observed_to_expected for each in shown],
+            [bool({*each.flags} - {"worse_than_baseline"}) for each in shown],
+        ),
     ]
     caption = (
         f"{f'The {_MOST_DRAWN} flagged or weakest segments' if crowded else 'Segments'}, lowest skill first, with {subject.level} intervals. "
         "Skill left of the line is worse than the baseline. A ratio right of the line means more events than were forecast. "
-        "A diamond is a flag" + ("; a ring has too few events for an interval." if any(each.brier.low is None for each in shown) else ".")
+        "A diamond is a flag"
+        + ("; a ring has too few events for an interval." if any(each.brier.low is None for each in shown) else ".")
     )
     alt = f"Skill and observed to expected events by {column}. The table below has the values."
     return Chart(f"segments:{column}", lambda: groups.dots([each.value for each in shown], columns), caption, alt)

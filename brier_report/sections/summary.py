@@ -24,20 +24,39 @@ def blocks(subject: Subject) -> list[Block]:
     if criteria := subject.results.criteria:
         header = ["Statistic", "Required", "Found", "Result"]
         note = "A name that ends in .low or .high is that end of the statistic’s interval."
-        found.append(Table("Criteria declared in advance", header, "llrl", [_criterion(each) for each in criteria], note))
+        found.append(
+            Table("Criteria declared in advance", header, "llrl", [_criterion(each) for each in criteria], note)
+        )
     return found
 
 
 def _key_figures(subject: Subject) -> list[tuple[str, str, str]]:
     results, model, baseline = subject.results, subject.model, subject.headline
     counts = results.counts
-    others = {"pending": counts.pending, "void": counts.void, "with no forecast": counts.no_forecast, "invalid": counts.invalid}
+    others = {
+        "pending": counts.pending,
+        "void": counts.void,
+        "with no forecast": counts.no_forecast,
+        "invalid": counts.invalid,
+    }
     left_out = ", ".join(f"{count:,} {status}" for status, count in others.items() if count)
     span = interval(model.brier)
     events = counted(counts.events, "event") + (", weighted" if results.uncertainty.weighted else "")
     return [
-        ("Brier score", score(model.brier.value), f"{subject.level} interval {span}" if span else "lower is better" if subject.has_score else "nothing is scored"),
-        ("Baseline", score(baseline.brier.value), baseline.name + (", a default" if baseline.kind == "default" else "")),
+        (
+            "Brier score",
+            score(model.brier.value),
+            f"{subject.level} interval {span}"
+            if span
+            else "lower is better"
+            if subject.has_score
+            else "nothing is scored",
+        ),
+        (
+            "Baseline",
+            score(baseline.brier.value),
+            baseline.name + (", a default" if baseline.kind == "default" else ""),
+        ),
         ("Scored", f"{counts.scored:,} of {counts.records:,}", left_out or "every record"),
         ("Event rate", percent(results.prevalence.value), events),
     ]
@@ -67,7 +86,17 @@ def assumption(subject: Subject) -> str:
 
 
 def _criterion(judged: Judgement) -> list[str]:
-    limits = [f"at {word} {plain(limit)}" for word, limit in (("least", judged.min), ("most", judged.max)) if limit is not None]
-    found = ABSENT if judged.value is None else f"{judged.value:,}" if isinstance(judged.value, int) else score(judged.value)
+    limits = [
+        f"at {word} {plain(limit)}"
+        for word, limit in (("least", judged.min), ("most", judged.max))
+        if limit is not None
+    ]
+    found = (
+        ABSENT
+        if judged.value is None
+        else f"{judged.value:,}"
+        if isinstance(judged.value, int)
+        else score(judged.value)
+    )
     result = judged.status.replace("_", " ").capitalize() + (f"\n{judged.why}" if judged.why else "")
     return [judged.statistic, joined(limits), found, result]

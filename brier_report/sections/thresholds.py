@@ -13,11 +13,22 @@ def blocks(subject: Subject) -> list[Block]:
     if not decisions or own is None:
         return []
     counts = [
-        [plain(each.at), each.purpose or NOT_STATED, *(f"{count:,}" for count in (each.true_positives, each.false_positives, each.false_negatives, each.true_negatives))]
+        [
+            plain(each.at),
+            each.purpose or NOT_STATED,
+            *(
+                f"{count:,}"
+                for count in (each.true_positives, each.false_positives, each.false_negatives, each.true_negatives)
+            ),
+        ]
         for each in decisions
     ]
     rates = [
-        [plain(each.at), *(stacked(rate, percent) for rate in (each.precision, each.recall, each.specificity, each.npv)), stacked(each.net_benefit)]
+        [
+            plain(each.at),
+            *(stacked(rate, percent) for rate in (each.precision, each.recall, each.specificity, each.npv)),
+            stacked(each.net_benefit),
+        ]
         for each in decisions
     ]
     meanings = (
@@ -46,10 +57,14 @@ def blocks(subject: Subject) -> list[Block]:
         ),
     ]
     if subject.has_intervals:
-        drawn = [(model.name, model.curves.net_benefit) for model in subject.results.models[:MOST_DRAWN] if model.curves]
+        drawn = [
+            (model.name, model.curves.net_benefit) for model in subject.results.models[:MOST_DRAWN] if model.curves
+        ]
         chart = Chart(
             "decision_curve",
-            lambda: curves.decision_curve(drawn, own.net_benefit_of_all, [each.at for each in decisions], own.spread.x[-1]),
+            lambda: curves.decision_curve(
+                drawn, own.net_benefit_of_all, [each.at for each in decisions], own.spread.x[-1]
+            ),
             "Decision curve. Forecasts are worth following at a threshold where their curve is above both acting on all and "
             "acting on none, if that threshold reflects the real costs. Dotted uprights mark the declared thresholds.",
             "Net benefit at each threshold, beside acting on all records and on none.",
@@ -59,5 +74,9 @@ def blocks(subject: Subject) -> list[Block]:
 
 
 def _undefined(decisions: list[Decision]) -> list[str]:
-    reasons = (rate.why for each in decisions for rate in (each.precision, each.recall, each.specificity, each.npv, each.net_benefit))
+    reasons = (
+        rate.why
+        for each in decisions
+        for rate in (each.precision, each.recall, each.specificity, each.npv, each.net_benefit)
+    )
     return [sentence(f"a dash means that {why}") for why in dict.fromkeys(reasons) if why]

@@ -10,9 +10,18 @@ def blocks(subject: Subject) -> list[Block]:
     if row is None:
         return []
     difference = row.difference.replace("-", "−")
-    happened = "The event happened" if row.outcome else "The event did not happen in its window" if subject.params.has_window else "The event did not happen"
+    happened = (
+        "The event happened"
+        if row.outcome
+        else "The event did not happen in its window"
+        if subject.params.has_window
+        else "The event did not happen"
+    )
     if results.uncertainty.weighted:
-        average = ["Weight, and divide by the total weight", f"{row.square} × {row.weight} ÷ {plain(results.total_weight)}"]
+        average = [
+            "Weight, and divide by the total weight",
+            f"{row.square} × {row.weight} ÷ {plain(results.total_weight)}",
+        ]
     else:
         average = ["Divide by the number scored", f"{row.square} ÷ {results.counts.scored:,}"]
     steps = [

@@ -25,15 +25,27 @@ def blocks(subject: Subject) -> list[Block]:
     text = f"The {counted(results.counts.pending, 'pending record')} should bring {amount(coming.value)}{' weighted' * weighted} events"
     if coming.low is not None:
         text += f", with a {subject.level} range of {interval(coming, amount)}"
-        text += " (widened by any dependence among the scored records)" if results.uncertainty.kind != "independent" else ""
+        text += (
+            " (widened by any dependence among the scored records)" if results.uncertainty.kind != "independent" else ""
+        )
     text += ", if the forecasts are calibrated."
     if subject.has_intervals and ratio is not None:
         text += f" At the scored records’ ratio of observed to expected, that would be {amount(ratio * (coming.value or 0))}."
-    found.append(Paragraph(text + (" This includes events that have already occurred in open windows." if subject.params.has_window else "")))
+    found.append(
+        Paragraph(
+            text
+            + (" This includes events that have already occurred in open windows." if subject.params.has_window else "")
+        )
+    )
     for column in dict.fromkeys(line.column for line in results.workload):
         ranged = coming.low is not None
         rows = [
-            [line.value, f"{line.pending:,}", amount(line.expected.value), *[interval(line.expected, amount) or ABSENT] * ranged]
+            [
+                line.value,
+                f"{line.pending:,}",
+                amount(line.expected.value),
+                *[interval(line.expected, amount) or ABSENT] * ranged,
+            ]
             for line in results.workload
             if line.column == column
         ]

@@ -29,7 +29,9 @@ def read_frame(connection: Connection, frame: Any, origin: str, wanted: Wanted, 
     if isinstance(frame, Mapping):
         frame = _from_columns(frame, origin)
     if not hasattr(frame, "columns"):
-        raise InputError(f"{origin} must be a pandas or polars frame or a mapping of columns, not {type(frame).__name__}.")
+        raise InputError(
+            f"{origin} must be a pandas or polars frame or a mapping of columns, not {type(frame).__name__}."
+        )
     is_pandas = hasattr(frame, "iloc")
     if is_pandas and any(level is not None and level not in frame.columns for level in frame.index.names):
         frame = frame.reset_index()
@@ -58,7 +60,9 @@ def _from_columns(columns: Mapping[Any, Any], origin: str) -> Any:
         if np.ndim(column) != 1:
             raise InputError(f"{quoted(name)} must have one dimension. From predict_proba, take the event's column.")
         values = column.to_numpy() if hasattr(column, "to_numpy") and not isinstance(column, pd.Series) else column
-        series[name] = pd.Series(values, dtype=object if isinstance(values, list | tuple) else None).reset_index(drop=True)
+        series[name] = pd.Series(values, dtype=object if isinstance(values, list | tuple) else None).reset_index(
+            drop=True
+        )
     if len({len(column) for column in series.values()}) > 1:
         lengths = ", ".join(f"{quoted(name)} has {len(column):,}" for name, column in series.items())
         raise InputError(f"{origin} has columns of different lengths: {lengths}.")

@@ -1,0 +1,1 @@
+"""Write, load, compare and verify archives. docs/archives.md describes the format."""

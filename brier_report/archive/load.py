@@ -1,0 +1,89 @@
+"""Open what an archive holds. Nothing in it is ever run."""
+
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+from pydantic import ValidationError
+
+from brier_report.archive.sums import EVIDENCE
+from brier_report.database import Connection, parquet, reader
+from brier_report.errors import InputError, listed, printable, quoted
+from brier_report.evidence import Evidence
+from brier_report.manifest import FORMAT, Manifest, Recalibration
+from brier_report.params.files import load_params
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from brier_report.scoring.uncertainty import Floats
+
+_SMALL_FILE = 1_000_000
+
+
+def archive_at(path: str | os.PathLike[str]) -> Path:
+    """An archive's folder. A run's folder stands for its whole population."""
+    for folder in (Path(path), Path(path) / "all"):
+        if all((folder / name).is_file() for name in EVIDENCE):
+            return folder
+    raise InputError(f"{printable(str(path))} is not an archive: it needs {', '.join(EVIDENCE)}.")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    try:
+        given = json.loads((folder / "manifest.json").read_bytes())
+        if given["format"] != FORMAT:
+            raise InputError(
+                f"{printable(str(folder))} has format {quoted(given['format'])}. Upgrade brier-report to open it."
+            )
+        return Manifest.model_validate(given)
+    except (ValidationError, json.JSONDecodeError, UnicodeError, LookupError, TypeError):
+        raise InputError(f"{printable(str(folder / 'manifest.json'))} is damaged.") from None
+
+
+def read_results(folder: Path) -> dict[str, Any]:
+    return dict(json.loads((folder / "results.json").read_bytes()))
+
+
+def open_evidence(path: Path, connection: Connection | None = None) -> Evidence:
+    folder = archive_at(path)
+    manifest, records = read_manifest(folder), parquet(folder / "records.parquet")
+    try:
+        if connection is None:
+            connection = reader()
+            if (folder / "records.parquet").stat().st_size < _SMALL_FILE:  # cheaper than opening it for each query
+                connection.execute(f"CREATE TEMP TABLE frozen AS FROM {records}")
+                records = "frozen"
+    except duckdb.Error:
+        raise InputError(f"{printable(str(folder / 'records.parquet'))} is damaged.") from None
+    return Evidence(connection, records, load_params(folder / "params.yaml"), manifest)
+
+
+def recalibrate(
+    archive: str | os.PathLike[str], probabilities: "ArrayLike", method: str | None = None, model: str | None = None
+) -> "Floats":
+    """Apply an archive's fitted map to new probabilities of the event, given as fractions. NaN stays NaN.
+
+    `method` is platt or isotonic, and may be left out if the archive has only one. `model` defaults to the first.
+    """
+    import numpy as np
+
+    from brier_report.scoring.recalibration import apply
+
+    models = {each["name"]: each for each in read_results(archive_at(archive))["models"]}
+    if model is not None and model not in models:
+        raise InputError(f"The archive has no model {quoted(model)}. It has {listed(models)}.")
+    maps = {each["method"]: each["map"] for each in models[model or next(iter(models))]["recalibrated"] if each["map"]}
+    if not maps:
+        raise InputError(
+            "The archive has no fitted map. Add recalibrate to the parameters; it needs 10 events and 10 non-events."
+        )
+    if method not in maps and (method or len(maps) > 1):
+        raise InputError(f"Name one of the archive's maps as method: {listed(maps)}.")
+    values = np.asarray(probabilities, dtype=float)
+    if ((values < 0) | (values > 1)).any():
+        raise InputError("Probabilities must be from 0 to 1.")
+    fitted = Recalibration.model_validate(maps[method or next(iter(maps))])
+    return apply(fitted, values.ravel()).reshape(values.shape)

@@ -1,0 +1,50 @@
+"""The brier-report command."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from brier_report.cli import commands
+from brier_report.cli.arguments import parser
+from brier_report.errors import InputError, printable
+
+_INTERRUPTED = 130
+_QUIET_COLLECTOR = 100_000  # allocations between collections; imports would otherwise set off hundreds
+
+
+def execute(arguments: Sequence[str] | None = None) -> int:
+    """Carry out a command, and return its exit status."""
+    given = parser().parse_args(arguments)
+    try:
+        return int(getattr(commands, given.command)(given))
+    except InputError as error:
+        return commands.refuse(error)
+    except BrokenPipeError:
+        return 1
+    except (KeyboardInterrupt, Exception) as error:
+        if isinstance(error, KeyboardInterrupt) or isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
+            print("Interrupted. Finished archives are whole, and the same command picks up from them.", file=sys.stderr)
+            return _INTERRUPTED
+        if not isinstance(error, OSError | MemoryError) and type(error).__name__ not in (
+            "IOException",
+            "OutOfMemoryException",
+        ):
+            raise
+        print(
+            f"Stopped: {printable(str(error).partition(chr(10))[0] or 'out of memory')}. No archive was harmed.",
+            file=sys.stderr,
+        )
+        return 1
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads take time to start, and nothing here uses them
+    gc.set_threshold(_QUIET_COLLECTOR)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
+    status = execute()
+    # Everything is closed by now, and taking the imported libraries apart would add a tenth of a second.
+    os._exit(status)

@@ -1,0 +1,132 @@
+"""The commands' arguments and help."""
+
+from argparse import Action, ArgumentParser, RawDescriptionHelpFormatter
+from typing import Any
+
+from brier_report import __version__
+
+_OVERVIEW = """\
+examples:
+  brier-report run data.csv --probability p --outcome y --event "The order is returned"
+  brier-report init data.csv -o study.yaml
+  brier-report run study.yaml
+  brier-report verify outputs/study
+
+exit status:
+  0  done
+  1  a verification or a cohort failed
+  2  bad parameters or input
+  3  the reports are written, but a criterion is not met"""
+
+
+def parser() -> ArgumentParser:
+    root = ArgumentParser(
+        prog="brier-report",
+        description="Reproducible evaluation reports for binary probability forecasts, as HTML and PDF.",
+        epilog=_OVERVIEW,
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    root.add_argument("--version", action="version", version=f"brier-report {__version__}")
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *examples: str) -> ArgumentParser:
+        epilog = "\n".join(["examples:", *(f"  brier-report {name} {example}" for example in examples)])
+        return commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            epilog=epilog,
+            formatter_class=RawDescriptionHelpFormatter,
+        )
+
+    run = command(
+        "run",
+        "write an archive with an HTML and a PDF report for each cohort",
+        "study.yaml",
+        "study.yaml --cohort region=EU --set as_of=2026-09-30",
+        'data.csv --probability p --outcome y --event "The order is returned"',
+    )
+    _path(run.add_argument("params", nargs="+", metavar="PARAMS", help="parameter files, or one table of records"))
+    _path(run.add_argument("--out", default="outputs", metavar="DIR", help="where runs go (default: outputs)"))
+    run.add_argument(
+        "--cohort",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="only this cohort, such as all or region=EU; may be repeated",
+    )
+    _settings(run)
+    run.add_argument("--formats", default="html,pdf", metavar="LIST", help="of html, pdf and xlsx (default: html,pdf)")
+    run.add_argument("--jobs", type=int, metavar="N", help="cohorts at a time (default: what cores and memory allow)")
+    _path(run.add_argument("--template", metavar="NOTEBOOK", help="your own template notebook"))
+    run.add_argument("--scheduler", metavar="ADDRESS", help="send cohorts to this Dask scheduler")
+    run.add_argument("--timeout", type=int, default=1800, metavar="SECONDS", help="for each cell (default: 1800)")
+    table = run.add_argument_group("for one table, with no parameter file")
+    table.add_argument(
+        "--probability", action="append", metavar="COLUMN", help="the probabilities; repeat it for rival models"
+    )
+    table.add_argument("--outcome", metavar="COLUMN", help="what happened")
+    table.add_argument("--event", metavar="TEXT", help="the event that the probabilities are for")
+    table.add_argument(
+        "--positive",
+        action="append",
+        metavar="LABEL",
+        help="the outcome that means the event (default: 1, true or yes)",
+    )
+    table.add_argument("--id", action="append", metavar="COLUMN", help="what identifies a record (default: its row)")
+
+    init = command(
+        "init", "look at your files and draft a parameter file", "data.csv", "orders.csv returns.xlsx -o study.yaml"
+    )
+    _path(init.add_argument("data", metavar="DATA", help="the forecasts"))
+    _path(
+        init.add_argument(
+            "outcomes", nargs="?", metavar="OUTCOMES", help="the outcomes, if they are in a file of their own"
+        )
+    )
+    _path(
+        init.add_argument("-o", "--output", metavar="PARAMS", help="the file to write (default: DATA's name, as .yaml)")
+    )
+
+    check = command(
+        "check", "read and validate the inputs, and print the ledger and the score", "study.yaml", "study.yaml --json"
+    )
+    _path(check.add_argument("params", metavar="PARAMS", help="a parameter file"))
+    _settings(check)
+    check.add_argument("--json", action="store_true", help="print only the whole population's results.json")
+
+    verify = command(
+        "verify", "check an archive's checksums and recompute its score", "outputs/study/all", "outputs/study --rerun"
+    )
+    _path(verify.add_argument("archive", metavar="ARCHIVE", help="an archive, or a run's folder"))
+    verify.add_argument(
+        "--rerun", action="store_true", help="evaluate the frozen records again and compare every figure"
+    )
+
+    diff = command("diff", "say why the score changed between two archives", "outputs/june/all outputs/july/all")
+    _path(diff.add_argument("old", metavar="OLD", help="the earlier archive"))
+    _path(diff.add_argument("new", metavar="NEW", help="the later archive"))
+    diff.add_argument("--json", action="store_true", help="print the parts as JSON")
+
+    template = command("template", "copy the template notebook, to be edited", "ours.ipynb")
+    _path(template.add_argument("file", metavar="FILE", help="the notebook to write"))
+    command("schema", "print the JSON Schema of the parameter file, for editors", "> schema.json")
+    completion = command("completion", "print a shell's completion script", "bash > brier-report.bash")
+    completion.add_argument("shell", choices=["bash", "zsh", "tcsh"])
+    return root
+
+
+def _settings(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="override a parameter, such as event.horizon=60d; may be repeated",
+    )
+
+
+def _path(action: Action) -> None:
+    """Mark an argument for shtab to complete as a path."""
+    marked: Any = action
+    marked.complete = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}

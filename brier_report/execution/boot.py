@@ -1,0 +1,44 @@
+"""The kernel's process: boot.py PARENT_PID FOLDER [MODULE...]. It imports the modules, then serves as ipykernel."""
+
+import ctypes
+import gc
+import os
+import signal
+import sys
+from importlib import import_module
+
+_SET_PARENT_DEATH_SIGNAL = 1
+
+
+def main(parent: str, folder: str, *modules: str) -> None:
+    if sys.platform == "linux":
+        # ipykernel's own watch on its parent cannot run while a call holds the GIL.
+        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+        if os.getppid() != int(parent):
+            return
+    gc.disable()  # imports make no garbage, and would be scanned again and again
+    for module in modules:
+        import_module(module)
+
+    from ipykernel.kernelapp import IPKernelApp
+    from traitlets.config import Config
+
+    config = Config({"HistoryManager": {"enabled": False}, "InteractiveShell": {"colors": "nocolor"}})
+    sockets = {"transport": "ipc", "ip": os.path.join(folder, "s")} if os.name == "posix" else {}
+    app = IPKernelApp.instance(
+        config=config,
+        connection_file=os.path.join(folder, "connection.json"),
+        parent_handle=int(parent) if os.name == "posix" else 0,
+        ignore_cwd=True,
+        exec_PYTHONSTARTUP=False,
+        **sockets,
+    )
+    app.initialize([])
+    gc.freeze()
+    gc.enable()
+    os.mkdir(os.path.join(folder, "ready"))
+    app.start()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,71 @@
+"""A kernel's process: this interpreter, with no kernelspec and none of the user's IPython start-up files."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+_START_SECONDS = 300
+
+
+class ExecutionError(Exception):
+    """A notebook did not run to its end. `notebook` is as far as it got, as JSON."""
+
+    def __init__(self, message: str, notebook: str | None = None) -> None:
+        super().__init__(message, notebook)
+        self.message = message
+        self.notebook = notebook
+
+
+class KernelProcess:
+    """On Linux it dies with the thread that starts it, so that thread must outlive its use."""
+
+    def __init__(self, folder: Path, preload: Sequence[str]) -> None:
+        folder.mkdir()
+        self.folder = folder
+        inherited = {name: value for name, value in os.environ.items() if name not in ("MPLBACKEND", "JPY_PARENT_PID")}
+        # Starting BLAS threads takes time, and the report uses none.
+        environment = {"OPENBLAS_NUM_THREADS": "1", **inherited, "IPYTHONDIR": str(folder), "PYTHONUTF8": "1"}
+        with (folder / "log").open("wb") as log:
+            self._process = subprocess.Popen(
+                [
+                    sys.executable,
+                    "-P",
+                    str(Path(__file__).with_name("boot.py")),
+                    str(os.getpid()),
+                    str(folder),
+                    *preload,
+                ],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                cwd=folder,
+                env=environment,
+                start_new_session=True,
+            )
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def connection_file(self) -> Path:
+        """Wait until the kernel listens."""
+        deadline = time.monotonic() + _START_SECONDS
+        while not (self.folder / "ready").exists():
+            if not self.is_alive or time.monotonic() > deadline:
+                last = (self.folder / "log").read_text(errors="replace").strip().rpartition("\n")[2]
+                raise ExecutionError(f"the kernel did not start. {last}".strip())
+            time.sleep(0.003)
+        return self.folder / "connection.json"
+
+    def kill(self) -> None:
+        """Stop it, and any process that a cell started."""
+        if self._process.returncode is None and os.name == "posix":
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
+        self._process.wait()

@@ -1,0 +1,37 @@
+"""Blocks to a document: a title, then sections with anchors, numbered figures and tables, and their code."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+Data = dict[str, Any]
+
+
+def assemble(cells: Iterable[tuple[str, list[Data]]]) -> Data:
+    """Each cell is its code, if any, and the blocks that it showed."""
+    title: Data = {"kind": "title", "text": "Brier score report", "kicker": "", "subtitle": "", "about": []}
+    sections: list[Data] = [{"heading": "", "anchor": "opening", "blocks": [], "code": []}]
+    seen: Counter[str] = Counter()
+    waiting_code: list[str] = []
+    for code, blocks in cells:
+        waiting_code += [code] if code.strip() else []
+        for block in blocks:
+            kind = block["kind"]
+            if kind == "title":
+                title = block
+            elif kind == "heading" and block["level"] == 1:
+                slug = re.sub(r"[^a-z0-9]+", "-", block["text"].lower()).strip("-") or "section"
+                seen[f"#{slug}"] += 1
+                anchor = slug if seen[f"#{slug}"] == 1 else f"{slug}_{seen[f'#{slug}']}"
+                sections.append({"heading": block["text"], "anchor": anchor, "blocks": [], "code": []})
+            else:
+                for item in block["figures"] if kind == "figures" else [block] if kind == "table" else []:
+                    seen[kind] += 1
+                    item["number"] = seen[kind]
+                sections[-1]["blocks"].append(block)
+        if blocks:  # code that shows nothing belongs with the next that does
+            sections[-1]["code"] += waiting_code
+            waiting_code = []
+    sections[-1]["code"] += waiting_code
+    return {"title": title, "sections": [section for section in sections if section["heading"] or section["blocks"]]}

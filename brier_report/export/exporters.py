@@ -1,0 +1,47 @@
+"""The two nbconvert exporters: `jupyter nbconvert --to brier-html` and `--to brier-pdf`."""
+
+from typing import Any
+
+from nbconvert.exporters.exporter import Exporter
+from traitlets import default
+
+from brier_report.export import html, pdf
+from brier_report.export.notebook import document_of
+
+
+class _ReportExporter(Exporter):
+    @default("default_preprocessors")
+    def _no_preprocessors(self) -> list[Any]:
+        """The stock ones are all disabled, and only cost time to set up."""
+        return []
+
+
+class HTMLExporter(_ReportExporter):
+    """One offline file."""
+
+    output_mimetype = "text/html"
+    export_from_notebook = "Brier report (HTML)"
+
+    @default("file_extension")
+    def _extension(self) -> str:
+        return ".html"
+
+    def from_notebook_node(self, nb: Any, resources: Any = None, **kw: Any) -> tuple[Any, dict[str, Any]]:
+        notebook, resources = super().from_notebook_node(nb, resources, **kw)
+        return html.page(document_of(notebook)), resources
+
+
+class PDFExporter(_ReportExporter):
+    """PDF/A. The resources' `notices` say if any character had no glyph."""
+
+    output_mimetype = "application/pdf"
+    export_from_notebook = "Brier report (PDF)"
+
+    @default("file_extension")
+    def _extension(self) -> str:
+        return ".pdf"
+
+    def from_notebook_node(self, nb: Any, resources: Any = None, **kw: Any) -> tuple[Any, dict[str, Any]]:
+        notebook, resources = super().from_notebook_node(nb, resources, **kw)
+        made, resources["notices"] = pdf.render(document_of(notebook))
+        return made, resources

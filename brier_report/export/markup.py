@@ -1,0 +1,117 @@
+"""A user's Markdown and HTML outputs as blocks. Only their text and structure pass: no markup reaches the report."""
+
+import re
+from collections.abc import Iterator
+
+import mistune
+from bs4 import BeautifulSoup, Tag
+from bs4.element import NavigableString, PageElement
+
+from brier_report.blocks import Block, Bullets, Code, Heading, Paragraph, Span, Table
+
+_STYLES = {"strong": "strong", "b": "strong", "em": "emph", "i": "emph", "code": "code"}
+_CONTAINERS = ("div", "section", "blockquote", "p", "details", "figure", "body", "html")
+_CUT = ("...", "…")
+_MOST_COLUMNS = 8  # of one table, so that it fits on paper
+
+
+def from_markdown(text: str) -> list[Block]:
+    return from_html(str(mistune.create_markdown(escape=True, plugins=["table"])(text)))
+
+
+def from_html(html: str, caption: str = "") -> list[Block]:
+    if not html.strip():
+        return []
+    soup = BeautifulSoup(f"<div>{html}</div>", "html.parser")
+    for hidden in soup.select("script, style"):
+        hidden.decompose()
+    return list(_blocks(soup, caption))
+
+
+def _blocks(parent: Tag, caption: str) -> Iterator[Block]:
+    line: list[Span] = []
+    for node in [*parent.children, None]:
+        name = node.name if isinstance(node, Tag) else ""
+        if node is not None and not re.fullmatch(r"h\d|[uo]l|pre|table", name) and name not in _CONTAINERS:
+            line += _spans(node)
+            continue
+        if any(span.text.strip() for span in line):
+            yield Paragraph(line)
+        line = []
+        if not isinstance(node, Tag):
+            return
+        if name in _CONTAINERS:
+            yield from _blocks(node, caption)
+        elif name == "table":
+            yield from _tables(node, caption)
+        elif name == "pre":
+            yield Code(node.get_text().rstrip())
+        elif name in ("ul", "ol"):
+            yield Bullets([_spans(item) for item in node.select(":scope > li")], numbered=name == "ol")
+        else:
+            yield Heading(node.get_text(), level=1 if name in ("h1", "h2") else 2)
+
+
+def _spans(node: PageElement, style: str = "", link: str = "") -> list[Span]:
+    if not isinstance(node, Tag):
+        return [Span(re.sub(r"\s+", " ", str(node)), style, link)] if type(node) is NavigableString else []
+    if node.name in ("img", "br"):
+        is_attached = str(node.get("src")).startswith("attachment:")
+        return [
+            Span(
+                " "
+                if node.name == "br" or is_attached
+                else f"[image not included: {node.get('alt') or node.get('src')}]"
+            )
+        ]
+    target = str(node.get("href", ""))
+    link = target if re.match(r"https?://|mailto:", target) else link
+    return [span for child in node.children for span in _spans(child, _STYLES.get(node.name, style), link)]
+
+
+def _tables(table: Tag, caption: str) -> Iterator[Table]:
+    """A wide table goes on in further parts, each of which repeats the first column."""
+    grid = _grid(table)
+    if not grid:
+        return
+    heads = max(1, len(table.select("thead tr")))
+    header = [" ".join(dict.fromkeys(filter(None, column))) or "Row" for column in zip(*grid[:heads], strict=True)]
+    rows = grid[heads:]
+    is_cut = any(name in _CUT for name in header) or any(row[-1] in _CUT for row in rows)
+    note = (
+        "This table is cut short where it shows dots. The notebook’s display settings limit its size." if is_cut else ""
+    )
+    caption = table.caption.get_text() if table.caption else caption
+    for start in range(1, max(2, len(header)), _MOST_COLUMNS - 1):
+        chosen = [0, *range(start, min(len(header), start + _MOST_COLUMNS - 1))]
+        numeric = (all(re.fullmatch(r"[-+−\d.,e% ]*|NaN|…", row[place]) for row in rows) for place in chosen[1:])
+        yield Table(
+            caption if start == 1 else f"{caption} (further columns)".strip(),
+            [header[place] for place in chosen],
+            "l" + "".join("r" if is_number else "l" for is_number in numeric),
+            [[row[place] for place in chosen] for row in rows],
+            note,
+        )
+
+
+def _grid(table: Tag) -> list[list[str]]:
+    """The table's text, with a cell that spans several repeated in each."""
+    cells: dict[tuple[int, int], str] = {}
+    rows = table.select("tr")
+    for down, row in enumerate(rows):
+        across = 0
+        for cell in row.select(":scope > th, :scope > td"):
+            while (down, across) in cells:
+                across += 1
+            height, width = (
+                int(span) if (span := str(cell.get(key))).isdecimal() else 1 for key in ("rowspan", "colspan")
+            )
+            cells |= {
+                (down + i, across + j): cell.get_text().strip()
+                for i in range(min(height, len(rows)))
+                for j in range(min(width, 1000))
+            }
+    columns = max((across + 1 for _, across in cells), default=0)
+    return (
+        [[cells.get((down, across), "") for across in range(columns)] for down in range(len(rows))] if columns else []
+    )

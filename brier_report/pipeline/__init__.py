@@ -1,0 +1,1 @@
+"""Joins the rooms: prepare evidence, then execute, export and archive each cohort."""

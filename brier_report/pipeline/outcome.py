@@ -1,0 +1,86 @@
+"""What a run did."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from brier_report.results import Estimate
+
+State = Literal["written", "unchanged", "failed", "too_small", "not_run"]
+
+
+@dataclass(frozen=True)
+class Headline:
+    """The few figures of a cohort that the index and the terminal show."""
+
+    scored: int
+    pending: int
+    events: int
+    prevalence: float | None
+    mean_forecast: float | None
+    brier: Estimate
+    baseline_name: str
+    baseline: float | None
+    difference: Estimate
+    skill: Estimate
+    observed_to_expected: Estimate
+    auc: float | None
+    criteria: list[tuple[str, str]]  # each statistic, with its status
+
+    @classmethod
+    def of(cls, results: dict[str, Any]) -> "Headline":
+        """From the contents of a results.json."""
+        model = results["models"][0]
+        baseline = model["baselines"][0]
+        return cls(
+            *(results["counts"][name] for name in ("scored", "pending", "events")),
+            prevalence=results["prevalence"]["value"],
+            mean_forecast=model["mean_forecast"]["value"],
+            brier=Estimate(**model["brier"]),
+            baseline_name=baseline["name"],
+            baseline=baseline["brier"]["value"],
+            difference=Estimate(**baseline["difference"]),
+            skill=Estimate(**baseline["skill"]),
+            observed_to_expected=Estimate(**model["observed_to_expected"]),
+            auc=model["auc"]["value"],
+            criteria=[(each["statistic"], each["status"]) for each in results["criteria"]],
+        )
+
+    @property
+    def unmet(self) -> list[str]:
+        return [statistic for statistic, status in self.criteria if status == "not_met"]
+
+
+@dataclass(frozen=True)
+class CohortRun:
+    """`path` is the cohort's archive, if it has one from these inputs. `notices` say why not, or what it replaced."""
+
+    name: str
+    key: dict[str, str]
+    records: int
+    state: State
+    path: Path | None = None
+    digest: str | None = None
+    headline: Headline | None = None
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def results(self) -> dict[str, Any] | None:
+        """The archive's results.json."""
+        return json.loads((self.path / "results.json").read_bytes()) if self.path else None
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    cohorts: list[CohortRun]  # the whole population first
+    notices: list[str]
+
+    @property
+    def exit_status(self) -> int:
+        """As the command's: 1 if a cohort failed, else 3 if a criterion is not met, else 0."""
+        ran = [cohort for cohort in self.cohorts if cohort.state != "not_run"]
+        if any(cohort.state == "failed" for cohort in ran):
+            return 1
+        return 3 if any(cohort.headline and cohort.headline.unmet for cohort in ran) else 0

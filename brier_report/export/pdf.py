@@ -9,6 +9,7 @@ from typing import Any
 import typst
 
 from brier_report.export.html import TEMPLATES
+from brier_report.export.paper import fitted
 from brier_report.words import counted
 
 _STAND_IN = "\ufffd"
@@ -21,8 +22,7 @@ def render(document: dict[str, Any]) -> tuple[bytes, list[str]]:
     Our own fonts come first, so that a report which needs no other has the same bytes on every machine.
     """
     source = (TEMPLATES / "report.typ").read_bytes()
-    sections = [{**section, "code": []} for section in document["sections"]]
-    data = json.dumps({**document, "sections": sections, "notice": ""}, ensure_ascii=False)
+    data = json.dumps(fitted(document), ensure_ascii=False)
     for system_fonts in (False, True):
         try:
             return _compile(source, data, system_fonts), []
@@ -56,8 +56,7 @@ def fonts(system_fonts: bool) -> typst.Fonts:
     spec = find_spec("matplotlib")
     assert spec and spec.origin
     folder = Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"
-    faces = [folder / f"DejaVuSans{face}.ttf" for face in ("", "-Bold", "-Oblique", "-BoldOblique")]
-    return typst.Fonts(include_system_fonts=system_fonts, font_paths=[*faces])
+    return typst.Fonts(include_system_fonts=system_fonts, font_paths=[folder])
 
 
 def _without_glyphs(characters: list[str]) -> list[str]:

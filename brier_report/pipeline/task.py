@@ -38,16 +38,15 @@ def build(folder: Path, job: Job, pool: KernelPool) -> list[str]:
     with reader() as connection, ThreadPoolExecutor(2) as helper:
         evidence = Evidence(connection, parquet(folder / "records.parquet"), job.params, manifest)
         frozen = {name: sums.file_digest(folder / name) for name in sums.EVIDENCE} if not job.is_own_template else {}
-        import nbformat
-
-        with pool.kernel(reuse=job.is_own_template) as kernel:
-            written = helper.submit(_worksheets, evidence, folder, job.formats)
+        written = helper.submit(_worksheets, evidence, folder, job.formats)
+        try:
+            nbformat = import_module("brier_report.execution.notebook").nbformat
             loaded = helper.submit(_load_exporters)
-            try:
+            with pool.kernel(reuse=job.is_own_template) as kernel:
                 notebook = kernel.execute(nbformat.from_dict(json.loads(job.template)), folder, job.timeout)
-            except BaseException:
-                connection.interrupt()
-                raise
+        except BaseException:
+            connection.interrupt()
+            raise
         for cell in notebook.cells:
             if cell.cell_type == "code":
                 cell.outputs = [output for output in cell.outputs if not is_plot_object(output)]

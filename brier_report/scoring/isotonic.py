@@ -48,7 +48,7 @@ def decompose(fitted: Fit, brier: float, unc: float) -> tuple[float, float]:
 
 def consistency_band(sample: Sample) -> tuple[Curve, Curve]:
     """Where the curve would fall, point by point, if each outcome were drawn from its forecast."""
-    forecast, _, weight = sample.levels.coarsened(max(100, int(3 * sample.design.n ** (1 / 3))))
+    forecast, _, weight = sample.levels.coarsened(max(120, int(5 * sample.design.n ** (1 / 3))))
     draws = np.random.default_rng(_SEED).binomial(weight.astype(np.int64), forecast, (_DRAWS, len(forecast)))
     # Each draw is lifted above the one before, so that one pass fits them all and none pools with another.
     lifts = 2.0 * np.arange(_DRAWS)[:, None]

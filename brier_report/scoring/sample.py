@@ -30,11 +30,14 @@ class Levels:
         return events, non_events
 
     def coarsened(self, groups: int) -> tuple[Floats, Floats, Floats]:
-        """Mean forecast, event weight and weight of at most this many runs of about equal weight."""
+        """Mean forecast, event weight and weight of at most this many runs, none of them heavy or wide."""
         if len(self.forecast) <= groups:
             return self.forecast, self.events, self.weight
         running = np.cumsum(self.weight)
-        starts = np.unique(np.searchsorted(running, running[-1] * np.arange(groups) / groups, side="right"))
+        wide = groups // 3
+        by_weight = np.searchsorted(running, np.linspace(0, running[-1], groups - wide, endpoint=False), side="right")
+        by_width = np.searchsorted(self.forecast, np.linspace(self.forecast[0], self.forecast[-1], wide))
+        starts = np.union1d(by_weight, by_width)
         weight = np.add.reduceat(self.weight, starts)
         mean = np.add.reduceat(self.weight * self.forecast, starts) / weight
         return np.clip(mean, 0, 1), np.add.reduceat(self.events, starts), weight

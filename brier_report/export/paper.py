@@ -1,0 +1,90 @@
+"""Fit a document to paper: the widths of table columns, and where a word too long for its line may break."""
+
+import re
+import unicodedata
+from typing import Any
+
+from brier_report.export.document import Data
+
+BREAK = "\x1f"  # no user's text holds it: control characters have been spelt out
+
+# Widths are in digits of the tables' font.
+_LINE = 99.0
+_GUTTER = 2.2
+_NARROWEST_TEXT = 13.0
+_BOLD, _SMALL = 1.08, 0.87
+_LONGEST_WORD = 24
+_NOT_TEXT = ("svg", "alt", "link", "links", "kind", "align", "anchor")
+
+
+def fitted(document: Data) -> Data:
+    title = document["title"]
+    sections = [
+        {"heading": _breakable(section["heading"]), "blocks": [_block(block) for block in section["blocks"]]}
+        for section in document["sections"]
+    ]
+    name = " · ".join(filter(None, [title["text"], title["subtitle"]]))
+    footer = " · ".join(_cut(text, most) for text, most in ((title["text"], 52), (title["subtitle"], 36)) if text)
+    return {"name": name, "footer": footer, "title": _breakable(title), "sections": sections, "notice": ""}
+
+
+def _block(block: Data) -> Data:
+    if block["kind"] != "table":
+        return dict(_breakable(block, 70 if block["kind"] == "code" else _LONGEST_WORD))
+    widths = _column_widths(block)
+    scale = min(1.0, _LINE / sum(widths))
+
+    def row(cells: list[str], weight: float = 1.0) -> list[str]:
+        return [_breakable(cell, 6, (width - _GUTTER) / weight) for cell, width in zip(cells, widths, strict=False)]
+
+    texts = {"caption": _breakable(block["caption"]), "note": _breakable(block["note"])}
+    cells = {"header": row(block["header"], _BOLD), "rows": [row(cells) for cells in block["rows"]]}
+    return {**block, **texts, **cells, "widths": widths, "scale": scale}
+
+
+def _column_widths(table: Data) -> list[float]:
+    """Figures never wrap. When room is short headers wrap first, and then the widest text."""
+    least, most = [], []
+    for place, (name, side) in enumerate(zip(table["header"], table["align"], strict=True)):
+        lines = (enumerate(row[place].split("\n")) for row in table["rows"])
+        body = max((_width(line) * (_SMALL if later else 1) for cell in lines for later, line in cell), default=0)
+        body = max(body, _BOLD * _width(table["footer"][place]) if table["footer"] else 0)
+        word = min(_NARROWEST_TEXT, _BOLD * max(map(_width, name.split()), default=0))
+        least.append(_GUTTER + max(word, body if side == "r" else min(body, _NARROWEST_TEXT)))
+        most.append((_GUTTER + max(word, body), _GUTTER + max(_BOLD * _width(name), word, body)))
+    widths = least
+    for stage in (0, 1):
+        wants = [limits[stage] - width for limits, width in zip(most, widths, strict=True)]
+        spare = max(0.0, _LINE - sum(widths))
+        for rank, place in enumerate(sorted(range(len(wants)), key=wants.__getitem__)):
+            given = min(wants[place], spare / (len(wants) - rank))
+            widths[place], spare = widths[place] + given, spare - given
+    return [round(width + max(0.0, _LINE - sum(widths)) / len(widths), 2) for width in widths]
+
+
+_WIDTHS = dict.fromkeys(" .,:;'’|iljI", 0.5) | dict.fromkeys("ftr()/-!", 0.63) | dict.fromkeys("mwMW%@+−×÷≈<>=…", 1.5)
+
+
+def _width(text: str) -> float:
+    if text.isascii():
+        return sum(_WIDTHS.get(c, 1.15 if c < "a" and c > "9" else 1.0) for c in text)
+    return sum(_WIDTHS.get(c, 1.9 if unicodedata.east_asian_width(c) in "WF" else 1.0 if c.isascii() and not c.isupper() else 1.15) for c in text)
+
+
+def _breakable(value: Any, longest: int = _LONGEST_WORD, room: float = 0) -> Any:
+    """Let a word of `longest` letters or more break anywhere, unless it fits in `room`. Joined scripts stay whole."""
+    if isinstance(value, dict):
+        return {key: item if key in _NOT_TEXT else _breakable(item, longest) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_breakable(item, longest) for item in value]
+    if not isinstance(value, str) or len(value) < longest or len(value) * 1.9 < room:
+        return value
+
+    def split(word: re.Match[str]) -> str:
+        return word[0] if _width(word[0]) <= room + 0.01 else BREAK.join(re.findall(".{1,3}", word[0]))
+
+    return re.sub(rf"[!-~\u00c0-\u024f\u0370-\u052f]{{{longest},}}", split, value)
+
+
+def _cut(text: str, most: float) -> str:
+    return text if (width := _width(text)) <= most else text[: int(len(text) * most / width)] + "…"

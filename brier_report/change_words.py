@@ -24,11 +24,13 @@ def part_ids(part: ChangePart, most: int) -> str:
 def story(change: Change) -> list[str]:
     if change.old is None or change.new is None:
         sentences = [
-            f"The score was {score(change.old) if change.old is not None else 'absent'} and is now {score(change.new) if change.new is not None else 'absent'}."
+            f"The score was {score(change.old) if change.old is not None else 'absent'} and is now "
+            f"{score(change.new) if change.new is not None else 'absent'}."
         ]
     else:
         sentences = [
-            f"The score went from {score(change.old)} to {score(change.new)}, a change of {signed(change.new - change.old)}."
+            f"The score went from {score(change.old)} to {score(change.new)}, a change of "
+            f"{signed(change.new - change.old)}."
         ]
     if change.conventions:
         sentences.append(

@@ -9,8 +9,8 @@ import duckdb
 
 Connection = duckdb.DuckDBPyConnection
 
-# Larger jobs spill to disk instead of growing.
-MEMORY_LIMIT = "1600MB"
+# A job that needs more than its allowance spills to disk.
+_LEAST_MEMORY, _MOST_MEMORY, _MEMORY_PER_ROW = 1_900_000_000, 4_600_000_000, 150
 
 _STARTING = threading.Lock()
 
@@ -25,12 +25,21 @@ def connect(spill: Path | None = None) -> Connection:
         "temp_directory": str(spill or ""),
     }
     if spill:
-        config["memory_limit"] = MEMORY_LIMIT
+        config["memory_limit"] = f"{_LEAST_MEMORY}B"
     connection = duckdb.connect(config=config)
     connection.execute(
         "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; PRAGMA disable_print_progress_bar"
     )
     return connection
+
+
+def allow_memory_for(connection: Connection, row_count: int) -> None:
+    """Raise the allowance of a connection that can spill, for a very large table."""
+    if row_count * _MEMORY_PER_ROW > _LEAST_MEMORY and value(connection, "SELECT current_setting('temp_directory')"):
+        import psutil
+
+        allowance = min(row_count * _MEMORY_PER_ROW, _MOST_MEMORY, psutil.virtual_memory().available // 2)
+        connection.execute(f"SET memory_limit = '{max(_LEAST_MEMORY, allowance)}B'")
 
 
 @cache

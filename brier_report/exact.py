@@ -43,8 +43,8 @@ def moments(
     connection: Connection, relation: str, probability: str, weight: str | None, by: list[str]
 ) -> dict[tuple[Any, ...], Moments]:
     """Moments for each value of the expressions `by`. The columns hold unsigned decimal text, and no NULL."""
-    p_scale, p_limbs = _limbs(connection, relation, probability)
-    w_scale, w_limbs = _limbs(connection, relation, weight) if weight else ("0", ["1"])
+    p_scale, p_limbs = _limbs(connection, relation, probability, at_most_one=True)
+    w_scale, w_limbs = _limbs(connection, relation, weight, at_most_one=False) if weight else ("0", ["1"])
     # Each term is a sum in SQL: (the power of p, its multiplier in the total, the product).
     terms = []
     for power, w in product(range(3), range(len(w_limbs))):
@@ -71,11 +71,13 @@ def moments(
     return found
 
 
-def _limbs(connection: Connection, relation: str, text: str) -> tuple[str, list[str]]:
+def _limbs(connection: Connection, relation: str, text: str, at_most_one: bool) -> tuple[str, list[str]]:
     """SQL for a decimal's number of places, and for its digits in base 10^9, lowest first."""
-    longest, exponents = rows(
-        connection, f"SELECT max(strlen({text})), bool_or(contains({text}, 'e')) FROM {relation}"
-    )[0]
+    shape = f"SELECT max(strlen({text})), bool_or(contains({text}, 'e')) FROM {relation}"
+    longest, exponents = rows(connection, shape)[0]
+    if at_most_one and not exponents and (longest or 0) <= _DIGITS + 1:
+        # With nine places or fewer, a float is so near that rounding it gives back the very digits.
+        return str(_DIGITS), [f"({text}::DOUBLE * {_BASE})::BIGINT"]
     mantissa = f"split_part({text}, 'e', 1)" if exponents else text
     point = f"instr({mantissa}, '.')"
     places = f"CASE WHEN {point} = 0 THEN 0 ELSE strlen({mantissa}) - {point} END"
@@ -85,11 +87,8 @@ def _limbs(connection: Connection, relation: str, text: str) -> tuple[str, list[
     count = -(-(longest or 1) // _DIGITS)
     if count == 1:
         return places, [f"{digits}::BIGINT"]
-    if count == 2 or not rows(
-        connection,
-        f"FROM {relation} SELECT 1 WHERE try_cast({digits} AS BIGINT) >= 1e18 "
-        f"OR try_cast({digits} AS BIGINT) IS NULL LIMIT 1",
-    ):
+    too_long = f"strlen({text}) > {2 * _DIGITS} AND coalesce(try_cast({digits} AS BIGINT) >= {_BASE**2}, true)"
+    if count == 2 or not rows(connection, f"SELECT 1 FROM {relation} WHERE {too_long} LIMIT 1"):
         return places, [f"{digits}::BIGINT % {_BASE}", f"{digits}::BIGINT // {_BASE}"]
     padded = f"lpad({digits}, {count * _DIGITS}, '0')"
     return places, [f"substr({padded}, {place * _DIGITS + 1}, {_DIGITS})::BIGINT" for place in reversed(range(count))]

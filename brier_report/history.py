@@ -129,8 +129,9 @@ def load_past(connection: Connection, params: Params, manifest: Manifest, folder
     past = Past(Evidence(connection, "history", own, found), params, manifest.models, checked)
     if past.pooled.rate is None:
         raise InputError(
-            f"No record of the history, {printable(path.name)}, can be used: {past.pooled.under_evaluation:,} are under "
-            f"evaluation, {past.pooled.not_knowable:,} were not knowable before the first forecast, and no other is scored.",
+            f"No record of the history, {printable(path.name)}, can be used: {past.pooled.under_evaluation:,} are "
+            f"under evaluation, {past.pooled.not_knowable:,} were not knowable before the first forecast, and no "
+            "other is scored.",
             "Name a parameter file of earlier records, with ids of their own, in history.",
         )
     return past

@@ -64,7 +64,9 @@ def disagreements(counts: dict[str, int], scores: list[Fraction | None], results
     for model, score in zip(results["models"], scores, strict=False):
         value = None if score is None else float(score)
         if model["brier"]["value"] != value:
-            yield f"results.json scores {model['name']!a} at {model['brier']['value']!a}, but worksheet.csv gives {value}"
+            yield (
+                f"results.json scores {model['name']!a} at {model['brier']['value']!a}, but worksheet.csv gives {value}"
+            )
         elif model["brier_exact"] is not None and model["brier_exact"] != str(score):
             yield f"results.json scores {model['name']!a} at {model['brier_exact']!a}, but worksheet.csv gives {score}"
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from brier_report.database import literal
 from brier_report.evidence import Evidence
 
-
 # A spreadsheet runs a cell that starts like a formula, so it gets an apostrophe. check.py takes that off again.
 _ACTIVE = tuple("=+-@'\t\r＝＋－＠")
 
@@ -53,7 +52,8 @@ def write_xlsx(evidence: Evidence, path: Path) -> None:
     names = evidence.manifest.models
     forecasts = ", ".join(f"{name}::DOUBLE" for name in evidence.model_columns)
     found = evidence.connection.execute(
-        f"SELECT id, status, reason, outcome, try_cast({evidence.weight or 1} AS DOUBLE), {forecasts} FROM {evidence.records}"
+        f"SELECT id, status, reason, outcome, try_cast({evidence.weight or 1} AS DOUBLE), {forecasts} FROM "
+        f"{evidence.records}"
     )
     header = ["Id", "Status", "Reason", "Outcome", "Weight", "Weight if scored"]
     header += [f"{step}: {name}" for name in names for step in ("Probability", "Difference", "Square", "Weighted")]

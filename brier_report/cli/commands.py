@@ -70,7 +70,8 @@ def _sources(given: Namespace) -> list[str | Mapping[str, Any]]:
         return list(given.params)
     if len(given.params) > 1 or given.params[0].lower().endswith((".yaml", ".yml")):
         raise InputError(
-            "--probability, --outcome and --event go with one table of records. To change a parameter file's keys, use --set."
+            "--probability, --outcome and --event go with one table of records. To change a parameter file's keys, "
+            "use --set."
         )
     if missing := [option for option, found in needed.items() if not found]:
         raise InputError(
@@ -97,7 +98,8 @@ def init(given: Namespace) -> int:
     draft = propose(Path(given.data), Path(given.outcomes) if given.outcomes else None, target.absolute().parent)
     _create(target, draft.encode())
     print(
-        f"Wrote {printable(str(target))}. Fill in the lines marked REQUIRED, check the others, then give it to brier-report run."
+        f"Wrote {printable(str(target))}. Fill in the lines marked REQUIRED, check the others, then give it to "
+        "brier-report run."
     )
     return 0
 

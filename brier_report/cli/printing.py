@@ -82,12 +82,14 @@ def check(results: Results) -> None:
         _say(f"{counted(results.counts.unmatched_outcomes, 'outcome row')} with no forecast.")
     for model in results.models:
         _say(
-            f"{model.name}: {_scored(model.brier, f'{plain(100 * results.uncertainty.level)}%')} on {counted(results.counts.scored, 'record')}"
+            f"{model.name}: {_scored(model.brier, f'{plain(100 * results.uncertainty.level)}%')} on "
+            f"{counted(results.counts.scored, 'record')}"
         )
     for baseline in results.models[0].baselines:
         if baseline.brier.value is not None:
             _say(
-                f"Baseline {quoted(baseline.name)}: {score(baseline.brier.value)}, difference {signed(baseline.difference.value)}"
+                f"Baseline {quoted(baseline.name)}: {score(baseline.brier.value)}, difference "
+                f"{signed(baseline.difference.value)}"
             )
     for judged in results.criteria:
         _say(f"Criterion {judged.status.replace('_', ' ')}: {judged.statistic}")

@@ -30,11 +30,13 @@ def main(parent: str, folder: str, *modules: str) -> None:
         connection_file=os.path.join(folder, "connection.json"),
         parent_handle=int(parent) if os.name == "posix" else 0,
         ignore_cwd=True,
+        outstream_class="brier_report.execution.stream.Stream",
         exec_PYTHONSTARTUP=False,
         **sockets,
     )
     app.initialize([])
     gc.freeze()
+    gc.set_threshold(50_000)  # figures make many small objects, and little garbage
     gc.enable()
     os.mkdir(os.path.join(folder, "ready"))
     app.start()

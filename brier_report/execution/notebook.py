@@ -67,7 +67,7 @@ class Kernel:
         started: list[Any] = []
         try:
             run_sync(self._client.wait_for_ready)()
-            self._quietly(f"__import__('os').chdir({ascii(str(folder.absolute()))})")
+            self._quietly(f"__import__('os').chdir({str(folder.absolute())!a})")
             notebook = papermill.execute_notebook(
                 template,
                 None,
@@ -89,9 +89,7 @@ class Kernel:
                 raise ExecutionError(
                     f"cell {number} {'stopped the notebook' if stopped else 'did not run'}", nbformat.writes(notebook)
                 )
-        self._quietly(
-            f"__import__('os').chdir({ascii(str(self.process.folder))}); get_ipython().reset(new_session=True)"
-        )
+        self._quietly(f"__import__('os').chdir({str(self.process.folder)!a}); get_ipython().reset(new_session=True)")
         return _scrubbed(notebook)
 
     def _quietly(self, code: str) -> None:

@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 _START_SECONDS = 300
+# The report uses no BLAS threads, and glibc would hand each freed array back to the system only to ask for it again.
+_TUNING = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": "32000000", "MALLOC_TRIM_THRESHOLD_": "64000000"}
 
 
 class ExecutionError(Exception):
@@ -28,8 +30,7 @@ class KernelProcess:
         folder.mkdir()
         self.folder = folder
         inherited = {name: value for name, value in os.environ.items() if name not in ("MPLBACKEND", "JPY_PARENT_PID")}
-        # Starting BLAS threads takes time, and the report uses none.
-        environment = {"OPENBLAS_NUM_THREADS": "1", **inherited, "IPYTHONDIR": str(folder), "PYTHONUTF8": "1"}
+        environment = {**_TUNING, **inherited, "IPYTHONDIR": str(folder), "PYTHONUTF8": "1"}
         with (folder / "log").open("wb") as log:
             self._process = subprocess.Popen(
                 [

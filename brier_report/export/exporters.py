@@ -15,6 +15,12 @@ class _ReportExporter(Exporter):
         """The stock ones are all disabled, and only cost time to set up."""
         return []
 
+    def _prepared(self, notebook: Any, resources: Any) -> tuple[Any, dict[str, Any]]:
+        """The base class copies the notebook three times, which only a configured preprocessor needs."""
+        if self.preprocessors:
+            return Exporter.from_notebook_node(self, notebook, resources)
+        return notebook, {**(resources or {}), "output_extension": self.file_extension}
+
 
 class HTMLExporter(_ReportExporter):
     """One offline file."""
@@ -27,7 +33,7 @@ class HTMLExporter(_ReportExporter):
         return ".html"
 
     def from_notebook_node(self, nb: Any, resources: Any = None, **kw: Any) -> tuple[Any, dict[str, Any]]:
-        notebook, resources = super().from_notebook_node(nb, resources, **kw)
+        notebook, resources = self._prepared(nb, resources)
         return html.page(document_of(notebook)), resources
 
 
@@ -42,6 +48,6 @@ class PDFExporter(_ReportExporter):
         return ".pdf"
 
     def from_notebook_node(self, nb: Any, resources: Any = None, **kw: Any) -> tuple[Any, dict[str, Any]]:
-        notebook, resources = super().from_notebook_node(nb, resources, **kw)
+        notebook, resources = self._prepared(nb, resources)
         made, resources["notices"] = pdf.render(document_of(notebook))
         return made, resources

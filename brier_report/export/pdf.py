@@ -38,7 +38,7 @@ def render(document: dict[str, Any]) -> tuple[bytes, list[str]]:
 
 
 def _compile(source: bytes, data: str, system_fonts: bool) -> bytes:
-    made = typst.compile(
+    made = typst.compile(  # type: ignore[type-var]
         source,
         root=TEMPLATES,
         font_paths=fonts(system_fonts),

@@ -86,7 +86,7 @@ def trend(
 def mcb_dsc(points: Sequence[tuple[str, float, float]]) -> Plot:
     """Each model at its miscalibration and discrimination, over lines of equal score."""
     plot, axes = panel("Miscalibration (MCB)", "Discrimination (DSC)", keys=len(points))
-    right, top = (1.15 * max(point[axis] for point in points) or 0.01 for axis in (1, 2))
+    right, top = (1.15 * max(values) or 0.01 for values in ([p[1] for p in points], [p[2] for p in points]))
     offsets = [-right + (top + right) * step / 10 for step in range(11)]
     strokes(axes, [((0, offset), (right, right + offset)) for offset in offsets], color=style.RULE, linewidth=0.8)
     axes.plot([0, right], [0, right], color=GREY, linewidth=0.8, linestyle=(0, (3, 2)))

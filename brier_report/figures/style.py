@@ -40,6 +40,7 @@ _SETTINGS: Any = {
     "axes.spines.right": False,
     "axes.titley": 1.0,
     "axes.axisbelow": True,
+    "axes.grid": True,
     "grid.color": RULE,
     "grid.linewidth": 0.6,
     "lines.linewidth": 1.5,
@@ -98,6 +99,7 @@ def place(plot: Plot, left: float, bottom: float, width: float, height: float, x
     """Add axes at a position in inches."""
     across, up = plot.get_size_inches()
     axes = plot.add_axes((left / across, bottom / up, width / across, height / up))
+    axes.patch.set_visible(False)
     axes.set_xlabel(x_label)
     axes.set_ylabel(y_label)
     axes.xaxis.set_label_coords(0.5, -0.24 / height)
@@ -133,7 +135,7 @@ def _legend_columns(width: float) -> int:
 
 
 def scale(axes: Axes, which: str, low: float, high: float, pad: float = 0.02) -> None:
-    """Set an axis to span two values, with a few round ticks and their grid lines."""
+    """Set an axis to span two values, with a few round ticks."""
     if high - low < 1e-9:
         low, high = low - 0.05, high + 0.05
     margin = (high - low) * pad
@@ -143,7 +145,6 @@ def scale(axes: Axes, which: str, low: float, high: float, pad: float = 0.02) ->
     marks = [mark for mark in marks if low <= mark <= high]
     axis = axes.xaxis if which == "x" else axes.yaxis
     ticks(axis, marks, [f"{round(mark, 12) + 0:g}".replace("-", "−") for mark in marks])
-    axis.grid(True)
 
 
 def ticks(axis: Axis, places: Sequence[float], labels: Sequence[str]) -> None:

@@ -42,7 +42,8 @@ def run_batch(asked: Request, options: Options, pool: KernelPool) -> Run:
         cohorts = [done.get(cohort.folder) or workshop.passed_over(cohort) for cohort in study.cohorts]
         current = {cohort.folder for cohort in large}
         notices = [
-            f"{printable(archive.name)} is no longer a cohort with a report. Its archive moved to {printable(str(place.supersede(archive)))}."
+            f"{printable(archive.name)} is no longer a cohort with a report. Its archive moved to "
+            f"{printable(str(place.supersede(archive)))}."
             for archive in ([] if options.cohorts else place.archives())
             if archive.name not in current and (archive.name == "all" or "=" in archive.name)
         ]

@@ -162,8 +162,9 @@ def _figures(
         ("Skill against the baseline", 0, [found.skill for _, found, _ in shown], [flag for *_, flag in shown]),
     ]
     caption = (
-        f"{f'The {_MOST_DRAWN} cohorts of lowest skill' if crowded else 'Each cohort'}, with {level} intervals. Skill left of "
-        "the line is worse than the baseline, and a diamond is clearly so. A ring has too few events for an interval."
+        f"{f'The {_MOST_DRAWN} cohorts of lowest skill' if crowded else 'Each cohort'}, with {level} intervals. Skill "
+        "left of the line is worse than the baseline, and a diamond is clearly so. A ring has too few events for an "
+        "interval."
     )
     chart = Chart(
         "cohorts",
@@ -198,7 +199,8 @@ def _figures(
                 "",
                 partial(groups.trend, names, "Brier score", *scores),
                 f"{name}: the score by period, with {level} intervals, beside the baseline’s.",
-                f"Score by period for {name}, from {score(figures[0].brier.value)} to {score(figures[-1].brier.value)}.",
+                f"Score by period for {name}, from {score(figures[0].brier.value)} to "
+                f"{score(figures[-1].brier.value)}.",
             ),
             Chart(
                 "",

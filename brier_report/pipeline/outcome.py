@@ -34,7 +34,7 @@ class Headline:
         model = results["models"][0]
         baseline = model["baselines"][0]
         return cls(
-            *(results["counts"][name] for name in ("scored", "pending", "events")),
+            **{name: results["counts"][name] for name in ("scored", "pending", "events")},
             prevalence=results["prevalence"]["value"],
             mean_forecast=model["mean_forecast"]["value"],
             brier=Estimate(**model["brier"]),

@@ -6,7 +6,7 @@ from typing import Any
 
 import duckdb
 
-from brier_report.database import Connection, Query, first_of, literal, parquet, value
+from brier_report.database import Connection, Query, allow_memory_for, first_of, literal, parquet, value
 from brier_report.errors import InputError
 from brier_report.manifest import Manifest, RunCounts
 from brier_report.params.schema import Params
@@ -53,7 +53,9 @@ def classify(
 
 
 def write_records(connection: Connection, query: str, path: Path) -> None:
-    options = "FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, DICTIONARY_SIZE_LIMIT 4000"
+    options = (
+        "FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, DICTIONARY_SIZE_LIMIT 4000, WRITE_BLOOM_FILTER false"
+    )
     connection.execute(f"COPY ({query}) TO {literal(path.absolute())} ({options})")
 
 
@@ -63,6 +65,7 @@ def _classify(reader: Reader, params: Params, frames: Frames, sink: Path | None,
     as_of = fixed_moment(connection, params.as_of, "as_of", params.dates) if params.as_of else None
     forecast_cells, outcome_cells, numbered = _open_tables(reader, params, frames)
     two_tables = outcome_cells is not forecast_cells
+    allow_memory_for(connection, forecast_cells.table.size)
 
     predicted = forecasts.read_forecasts(forecast_cells, params, as_of)
     outcome_query = Query(outcome_cells.table.relation) if two_tables else predicted.query

@@ -74,7 +74,10 @@ def amount(query: Query, cell: str, decimal_comma: bool) -> str:
         rf"ELSE regexp_replace({bare}, '^\((.*)\)$|^(.*\d)-$', '-\1\2') END"
     )
     grouped = rf"[-+]?[1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}}({point}\d*)?"
-    ungrouped = f"CASE WHEN regexp_full_match({signed}, '{grouped}') THEN regexp_replace({signed}, '{group}', '', 'g') ELSE {signed} END"
+    ungrouped = (
+        f"CASE WHEN regexp_full_match({signed}, '{grouped}') THEN regexp_replace({signed}, '{group}', '', 'g') ELSE "
+        f"{signed} END"
+    )
     untidy = rf"nullif(lower(regexp_extract(replace({ungrouped}, ',', '.'), '^\+?(-?{_DECIMAL})$', 1)), '')"
     return query.add(
         f"CASE WHEN strlen({cell}) > {limits.NUMBER_CHARACTERS} THEN NULL WHEN {signed} IS NULL THEN {cell} "

@@ -158,7 +158,8 @@ def _draft(connection: Connection, first: Table, second: Table, paths: list[str]
         ]
     elif labels:
         lines.append(
-            f"  # The outcome column holds {_yaml(spellings)}. Unless you state positive, 1, true and yes mean the event."
+            f"  # The outcome column holds {_yaml(spellings)}. Unless you state positive, 1, true and yes mean the "
+            "event."
         )
     lines += [
         "  # horizon: 30d  # the window of each record; needs as_of and issued_at",
@@ -181,7 +182,8 @@ def _draft(connection: Connection, first: Table, second: Table, paths: list[str]
         lines.append(f"  # issued_at: {_yaml(dates[0].name)}  # if this dates each forecast{_others(dates[1:])}")
     if clusters:
         lines.append(
-            f"  cluster: {_yaml(clusters[0].name)}  # it repeats, and the outcome is constant within it{_others(clusters[1:])}"
+            f"  cluster: {_yaml(clusters[0].name)}  # it repeats, and the outcome is constant within "
+            f"it{_others(clusters[1:])}"
         )
     lines += [
         "  # held_out: true  # if none of these records was used to fit the model",
@@ -236,7 +238,10 @@ def _ids(
         return next((each for each in unique if not has_repeats(connection, first.relation, each.cell)), None), None
 
     def shared(pair: tuple[Column, Column]) -> tuple[int, bool]:
-        matches = f"SELECT count(DISTINCT {pair[1].cell}) FROM sample WHERE {pair[1].cell} IN (SELECT {pair[0].cell} FROM {first.relation})"
+        matches = (
+            f"SELECT count(DISTINCT {pair[1].cell}) FROM sample WHERE {pair[1].cell} IN (SELECT {pair[0].cell} FROM "
+            f"{first.relation})"
+        )
         return value(connection, matches), pair[0].hints("id")
 
     others = _ranked([each for each in theirs if each.distinct > each.filled / 10], "id")
@@ -265,7 +270,10 @@ def _clusters(
 
 
 def _spellings(connection: Connection, table: Table, column: Column) -> list[str]:
-    query = f"SELECT {column.cell} AS v FROM {table.relation} WHERE v IS NOT NULL GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 12"
+    query = (
+        f"SELECT {column.cell} AS v FROM {table.relation} WHERE v IS NOT NULL GROUP BY 1 ORDER BY count(*) DESC, 1 "
+        "LIMIT 12"
+    )
     return [spelling for (spelling,) in rows(connection, query)]
 
 

@@ -161,7 +161,7 @@ def _has_offset(cell: str) -> str:
 def _split(values: str) -> str:
     """SQL for each spelling's parts. Where day and month could be either way round, they are `a` and `b`."""
     query = Query(values)
-    query.define(text=rf"regexp_replace(lower(spelling), '[\s\pZ]+', ' ', 'g')")
+    query.define(text=r"regexp_replace(lower(spelling), '[\s\pZ]+', ' ', 'g')")
     compact = r"'^(\d{4})(\d\d)(\d\d)t?(\d\d)(\d\d)(\d\d)(z?)$', '\1-\2-\3 \4:\5:\6\7'"
     query.define(spaced=f"CASE WHEN contains(text, ':') THEN text ELSE regexp_replace(text, {compact}) END")
     clock = "['date', 'hour', 'minute', 'second', 'fraction', 'half', 'zone', 'sign', 'zone_hour', 'zone_minute']"
@@ -194,7 +194,10 @@ def _split(values: str) -> str:
     year_text = "CASE WHEN year_first THEN ends[1] ELSE ends[2] END"
     year = f"""CASE WHEN strlen({year_text}) = 2 THEN {whole(year_text)} + if({whole(year_text)} < 69, 2000, 1900)
         ELSE {whole(year_text)} END"""
-    hour = f"CASE clock.half WHEN 'a' THEN {part('hour')} % 12 WHEN 'p' THEN {part('hour')} % 12 + 12 ELSE {part('hour')} END"
+    hour = (
+        f"CASE clock.half WHEN 'a' THEN {part('hour')} % 12 WHEN 'p' THEN {part('hour')} % 12 + 12 ELSE "
+        f"{part('hour')} END"
+    )
     offset = f"if(clock.sign = '-', -1, 1) * ({part('zone_hour')} * 60 + {part('zone_minute')})"
     fraction = "coalesce(floor(try_cast(replace(clock.fraction, ',', '.') AS DOUBLE) * 1e6 + 0.01), 0)::BIGINT"
     real_clock = f"{part('hour')} <= if(clock.half = '', 24, 12) AND {part('minute')} < 60 AND {part('second')} <= 60"

@@ -52,7 +52,7 @@ def consistency_band(sample: Sample) -> tuple[Curve, Curve]:
     draws = np.random.default_rng(_SEED).binomial(weight.astype(np.int64), forecast, (_DRAWS, len(forecast)))
     # Each draw is lifted above the one before, so that one pass fits them all and none pools with another.
     lifts = 2.0 * np.arange(_DRAWS)[:, None]
-    starts, events, pooled = _pool((draws + lifts * weight).ravel(), np.tile(weight, _DRAWS))
+    starts, events, pooled = _pool((lifts * weight + draws).astype(float).ravel(), np.tile(weight, _DRAWS))
     curves = np.repeat(events / pooled, np.diff(starts, append=draws.size)).reshape(draws.shape) - lifts
     curves.sort(axis=0)
     outside = int(_DRAWS * (1 - sample.design.plan.level) / 2 - 0.5)

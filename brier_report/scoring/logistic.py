@@ -18,11 +18,11 @@ class Line:
     slope: float
 
     def rates(self, log_odds: Floats) -> Floats:
-        exponent = log_odds * -self.slope
+        exponent: Floats = log_odds * -self.slope
         exponent -= self.intercept
         np.exp(np.minimum(exponent, 700, out=exponent), out=exponent)
         exponent += 1
-        return np.reciprocal(exponent, out=exponent)
+        return 1 / exponent
 
 
 def logit(p: Floats) -> Floats:

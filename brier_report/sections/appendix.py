@@ -43,9 +43,10 @@ def blocks(subject: Subject) -> list[Block]:
     ]
     if freedom := results.uncertainty.degrees_of_freedom:
         text = (
-            f"Standard errors come from influence functions. Intervals use Student’s t on {counted(freedom, 'degree')} of "
-            "freedom: on the logit scale for the score and the AUC, on the log scale for log loss and observed to "
-            "expected, and on the plain scale otherwise. The p-values here are two-sided and not adjusted for their number."
+            "Standard errors come from influence functions. Intervals use Student’s t on "
+            f"{counted(freedom, 'degree')} of freedom: on the logit scale for the score and the AUC, on the log scale "
+            "for log loss and observed to expected, and on the plain scale otherwise. The p-values here are "
+            "two-sided and not adjusted for their number."
         )
         found.append(Paragraph(text))
     return found

@@ -60,7 +60,10 @@ def _chosen(subject: Subject, baseline: Comparison) -> str:
         return f"An existing rule’s probability for each record. {basis}"
     if baseline.kind == "history" and history:
         whose = "the pooled history, because this cohort has none of its own" if history.pooled else "history"
-        text = f"{percent(baseline.constant)} for every record: the event rate of {counted(history.records, 'record')} of {whose}."
+        text = (
+            f"{percent(baseline.constant)} for every record: the event rate of {counted(history.records, 'record')} "
+            f"of {whose}."
+        )
         if history.not_knowable or history.under_evaluation:
             text += (
                 f" Left out of the history: {history.not_knowable:,} whose outcome was not knowable before the first "

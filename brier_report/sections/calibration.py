@@ -22,7 +22,8 @@ def blocks(subject: Subject) -> list[Block]:
 
     alt = (
         f"Reliability diagram. The observed event rate runs from {percent(drawn.reliability.y[0])} at a forecast of "
-        f"{percent(drawn.reliability.x[0])} to {percent(drawn.reliability.y[-1])} at {percent(drawn.reliability.x[-1])}."
+        f"{percent(drawn.reliability.x[0])} to {percent(drawn.reliability.y[-1])} at "
+        f"{percent(drawn.reliability.x[-1])}."
     )
     text = "Forecasts are calibrated if, of the records given 30%, about 30% have the event, and so on at every level."
     if why_none:
@@ -40,7 +41,10 @@ def blocks(subject: Subject) -> list[Block]:
             score(model.mcb.value),
         ],
     ]
-    note = "MCB is above zero even for calibrated forecasts, and more so on few records. It is not a gain that recalibration is sure to bring."
+    note = (
+        "MCB is above zero even for calibrated forecasts, and more so on few records. It is not a gain that "
+        "recalibration is sure to bring."
+    )
     return [
         Heading("Calibration"),
         Paragraph(text),
@@ -101,11 +105,13 @@ def _summaries(subject: Subject) -> list[list[str | Span]]:
         ],
         [
             Span("The slope", "strong"),
-            f" is {in_prose(model.slope, ratio)}. It is near 1 when high and low forecasts are as far apart as they should be.{slope}",
+            f" is {in_prose(model.slope, ratio)}. It is near 1 when high and low forecasts are as far apart as they "
+            f"should be.{slope}",
         ],
         [
             Span("The intercept", "strong"),
-            f" is {in_prose(model.intercept, ratio)}. It is the shift in log odds that would match the event rate, and should be near 0.",
+            f" is {in_prose(model.intercept, ratio)}. It is the shift in log odds that would match the event rate, "
+            "and should be near 0.",
         ],
     ]
 

@@ -9,8 +9,9 @@ from brier_report.sections.subject import Subject
 from brier_report.words import score, signed
 
 _ORDER = (
-    "The parts are taken in this order, each on top of those before, and add up exactly. Convention: the event, horizon, "
-    "rubric, labels, scale or weights. Population: records that came or went. New outcomes: records that were still open."
+    "The parts are taken in this order, each on top of those before, and add up exactly. Convention: the event, "
+    "horizon, rubric, labels, scale or weights. Population: records that came or went. New outcomes: records that "
+    "were still open."
 )
 
 
@@ -26,7 +27,8 @@ def blocks(subject: Subject) -> list[Block]:
         chart = Chart(
             "waterfall",
             lambda: groups.waterfall(start, steps, ends),
-            "From the earlier score to this one. A bar that steps down lowered the score. The axis does not start at zero.",
+            "From the earlier score to this one. A bar that steps down lowered the score. The axis does not start at "
+            "zero.",
             "Waterfall of the change in score. The table below has the values.",
         )
         rows = [

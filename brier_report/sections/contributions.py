@@ -33,7 +33,8 @@ def blocks(subject: Subject) -> list[Block]:
     text = "A record’s contribution is its part in the average, so confident forecasts that were wrong come first."
     if not whole and results.concentration:
         parts = [
-            f"{percent(each.error_share)} from the worst {counted(each.records, 'record')} ({each.records / records:.0%})"
+            f"{percent(each.error_share)} from the worst {counted(each.records, 'record')} "
+            f"({each.records / records:.0%})"
             for each in results.concentration
         ]
         text += f" The error comes {joined(parts)}."

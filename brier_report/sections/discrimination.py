@@ -13,8 +13,8 @@ def blocks(subject: Subject) -> list[Block]:
     if not (model.curves and (roc := model.curves.roc) and (precision := model.curves.precision_recall)):
         return []
     text = (
-        f"The AUC is {in_prose(model.auc, area)}. It is how often an event got a higher forecast than a non-event, with "
-        f"ties counting half: 0.5 is no better than chance and 1 is a perfect order. Average precision is "
+        f"The AUC is {in_prose(model.auc, area)}. It is how often an event got a higher forecast than a non-event, "
+        "with ties counting half: 0.5 is no better than chance and 1 is a perfect order. Average precision is "
         f"{area(model.average_precision.value)}, where forecasts in random order would get about the event rate, "
         f"{area(prevalence)}. Both judge only the order of the forecasts, and not whether their values are right."
     )
@@ -33,7 +33,8 @@ def blocks(subject: Subject) -> list[Block]:
         Chart(
             "precision_recall",
             lambda: curves.precision_recall([(model.name, precision)], prevalence),
-            f"Precision and recall. The dashed line is the event rate, {percent(prevalence)}, which random alerts would reach.",
+            f"Precision and recall. The dashed line is the event rate, {percent(prevalence)}, which random alerts "
+            "would reach.",
             f"Precision-recall curve, with an average precision of {area(model.average_precision.value)}.",
         ),
     ]

@@ -6,7 +6,10 @@ from brier_report.blocks import Block, Bullets, Heading, Paragraph
 from brier_report.sections.subject import Subject
 from brier_report.words import are, area, counted, in_prose, joined, named, percent, plain
 
-ALWAYS = "A low Brier score does not prove that the probabilities are calibrated, nor that acting on them brings any benefit."
+ALWAYS = (
+    "A low Brier score does not prove that the probabilities are calibrated, nor that acting on them brings any "
+    "benefit."
+)
 
 _FEW_EVENTS = 50
 _FEW_DEGREES_OF_FREEDOM = 20
@@ -29,15 +32,16 @@ def warnings(subject: Subject) -> Iterator[str]:
     for model in subject.results.models:
         if model.auc.high is not None and model.auc.high < 0.5:
             yield (
-                f"The labels may be reversed: {named(model.name)} gives events lower probabilities than non-events, with "
-                f"an AUC of {in_prose(model.auc, area)}. Check which outcome the probabilities are for."
+                f"The labels may be reversed: {named(model.name)} gives events lower probabilities than non-events, "
+                f"with an AUC of {in_prose(model.auc, area)}. Check which outcome the probabilities are for."
             )
         tiny = model.highest_forecast is not None and 0 < model.highest_forecast <= 0.01
         ratio = model.observed_to_expected
         if tiny and (ratio.low or (ratio.value or 0) * (params.forecasts.scale == "percent")) > _HUNDREDFOLD_TOO_LOW:
             yield (
-                f"The scale may be wrong: no forecast of {named(model.name)} is above {plain(model.highest_forecast or 0)}, "
-                f"yet the event rate is {percent(subject.results.prevalence.value)}. Fractions may have been read as percentages."
+                f"The scale may be wrong: no forecast of {named(model.name)} is above "
+                f"{plain(model.highest_forecast or 0)}, yet the event rate is "
+                f"{percent(subject.results.prevalence.value)}. Fractions may have been read as percentages."
             )
     if not subject.has_score:
         yield "There is no score. That is not a score of 0."
@@ -64,26 +68,47 @@ def _cautions(subject: Subject) -> Iterator[str]:
     ):
         yield f"The series is short for its dependence: the intervals rest on {counted(freedom, 'degree')} of freedom."
     if params.forecasts.held_out is None:
-        yield "It is not stated that these records were held out from fitting. If they were not, the score flatters the model."
+        yield (
+            "It is not stated that these records were held out from fitting. If they were not, the score flatters "
+            "the model."
+        )
     if params.forecasts.method == "verbal_confidence":
-        yield "The probabilities are stated confidence. Nothing here validates such statements as probabilities on other questions or prompts."
+        yield (
+            "The probabilities are stated confidence. Nothing here validates such statements as probabilities on "
+            "other questions or prompts."
+        )
     if params.forecasts.method == "transformed_score":
-        yield "The probabilities are a transformed score, so the Brier score judges the transformation as well as the score."
+        yield (
+            "The probabilities are a transformed score, so the Brier score judges the transformation as well as the "
+            "score."
+        )
     for count, status in (
         (counts.invalid, "invalid"),
         (counts.no_forecast, "without a forecast"),
         (counts.void, "void"),
     ):
         if count:
-            yield f"{are(count, 'record')} {status} ({percent(count / counts.records)}) and left out. The score does not speak for such records."
+            yield (
+                f"{are(count, 'record')} {status} ({percent(count / counts.records)}) and left out. The score does "
+                "not speak for such records."
+            )
     if counts.pending and params.has_window:
-        yield f"{are(counts.pending, 'record')} pending ({percent(counts.pending / counts.records)}), so the score can still move."
+        yield (
+            f"{are(counts.pending, 'record')} pending ({percent(counts.pending / counts.records)}), so the score can "
+            "still move."
+        )
     if counts.unmatched_outcomes:
-        yield f"{are(counts.unmatched_outcomes, 'outcome row')} without a forecast in the input files. The forecasts may not cover the whole population."
+        yield (
+            f"{are(counts.unmatched_outcomes, 'outcome row')} without a forecast in the input files. The forecasts "
+            "may not cover the whole population."
+        )
     if subject.has_score:
         yield from _about_baselines(subject)
     if subject.has_intervals and uncertainty.kind == "independent":
-        yield "The intervals treat records as independent. If records share a customer, a day or an event, the intervals may be far too narrow."
+        yield (
+            "The intervals treat records as independent. If records share a customer, a day or an event, the "
+            "intervals may be far too narrow."
+        )
     if not subject.manifest.has_ids:
         yield "Records have no id. They are known by their row, so repeats cannot be found."
 
@@ -91,9 +116,15 @@ def _cautions(subject: Subject) -> Iterator[str]:
 def _about_baselines(subject: Subject) -> Iterator[str]:
     history = subject.manifest.history
     if subject.headline.kind == "default":
-        yield "No baseline was declared. The constant 0.5 that stands in is easy to beat when the event is rare or common."
+        yield (
+            "No baseline was declared. The constant 0.5 that stands in is easy to beat when the event is rare or "
+            "common."
+        )
     elif subject.headline.kind != "history" and not subject.headline.basis:
-        yield f"How {subject.baseline_name} was chosen is not stated. One chosen after seeing the outcomes is no fair test."
+        yield (
+            f"How {subject.baseline_name} was chosen is not stated. One chosen after seeing the outcomes is no fair "
+            "test."
+        )
     if history and history.pooled:
         yield "This cohort has no history of its own, so the pooled history stands in."
     if history and not history.timing_checked:

@@ -61,7 +61,10 @@ def _labels(subject: Subject) -> str:
             f"In {named(outcomes.outcome)}, an amount above {event.positive.above:f} counts as 1, and any other as 0."
         )
     else:
-        text = f"In {named(outcomes.outcome)}, {joined([*map(named, labels.positive)], 'or')} means the event and counts as 1"
+        text = (
+            f"In {named(outcomes.outcome)}, {joined([*map(named, labels.positive)], 'or')} means the event and counts "
+            "as 1"
+        )
         text += f"; {joined([*map(named, labels.negative)], 'or')} counts as 0" if labels.negative else ""
         text += ", being the only other label in the file." if labels.negative_inferred else "."
     if event.void:

@@ -30,7 +30,8 @@ def blocks(subject: Subject) -> list[Block]:
     return [
         Heading("Models"),
         Paragraph(
-            f"All {len(models)} models are scored on the same {counted(subject.results.counts.scored, 'record')}. {_findings(subject)}"
+            f"All {len(models)} models are scored on the same {counted(subject.results.counts.scored, 'record')}. "
+            f"{_findings(subject)}"
         ),
         Table(f"Each model against {named(subject.model.name)}", header, "lrrrrrl", rows, note),
         *map(Paragraph, _disagreement(models)),
@@ -65,7 +66,10 @@ def _disagreement(models: list[Model]) -> list[str]:
         return []
     _, sharper, other = max(pairs, key=lambda pair: pair[0])
     if (sharper.dsc.value or 0) >= (other.dsc.value or 0):
-        cause = f"AUC ignores calibration, and its miscalibration is larger: {score(sharper.mcb.value)} against {score(other.mcb.value)}."
+        cause = (
+            f"AUC ignores calibration, and its miscalibration is larger: {score(sharper.mcb.value)} against "
+            f"{score(other.mcb.value)}."
+        )
     else:
         cause = (
             "AUC counts pairs in the right order, while the score also weighs how far apart their event rates are: "
@@ -74,7 +78,8 @@ def _disagreement(models: list[Model]) -> list[str]:
         )
     return [
         f"AUC and the Brier score rank the models differently. {named(sharper.name)} has a higher AUC than "
-        f"{named(other.name)} ({area(sharper.auc.value)} against {area(other.auc.value)}) and yet a worse score. {cause}"
+        f"{named(other.name)} ({area(sharper.auc.value)} against {area(other.auc.value)}) and yet a worse score. "
+        f"{cause}"
     ]
 
 
@@ -87,13 +92,15 @@ def _figures(models: list[Model]) -> list[Block]:
         Chart(
             "mcb_dsc",
             lambda: groups.mcb_dsc(points),
-            "Up and to the left is better. Each grey line joins equal scores; on the dashed one, a model only matches the records’ own event rate.",
+            "Up and to the left is better. Each grey line joins equal scores; on the dashed one, a model only "
+            "matches the records’ own event rate.",
             f"Miscalibration against discrimination for {which}. The table above has the values.",
         ),
         Chart(
             "murphy",
             lambda: curves.murphy([(name, each.murphy) for name, each in drawn], reach),
-            "Murphy diagram. At each threshold, the lowest curve would have led to the best decisions. Where curves cross, no model suits every user.",
+            "Murphy diagram. At each threshold, the lowest curve would have led to the best decisions. Where curves "
+            "cross, no model suits every user.",
             f"Mean cost of errors at each threshold, for {which}.",
         ),
         Chart(

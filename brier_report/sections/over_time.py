@@ -18,7 +18,8 @@ def blocks(subject: Subject) -> list[Block]:
             lambda: groups.trend(
                 names, "Brier score", ("Forecasts", [each.brier for each in periods]), ("Baseline", baseline)
             ),
-            f"The score by {period}, with {subject.level} intervals where there are enough events. Watch its gap from the baseline.",
+            f"The score by {period}, with {subject.level} intervals where there are enough events. Watch its gap from "
+            "the baseline.",
             f"Brier score of the forecasts and of the baseline by {period}. The table below has the values.",
         ),
         Chart(

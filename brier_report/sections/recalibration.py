@@ -28,13 +28,17 @@ def blocks(subject: Subject) -> list[Block]:
     note = subject.interval_note + "The change is the recalibrated score minus the score as issued."
     if any(each.fitted_on == "cross_fit" for model in subject.results.models for each in model.recalibrated):
         together = {"independent": "", "clustered": ", with each cluster kept whole", "serial": " of consecutive dates"}
-        note += f" Other folds: the records are split into five folds{together[subject.results.uncertainty.kind]}, and each is scored by a map fitted to the rest."
+        note += (
+            f" Other folds: the records are split into five folds{together[subject.results.uncertainty.kind]}, and "
+            "each is scored by a map fitted to the rest."
+        )
     return [
         Heading("Recalibration"),
         Paragraph(
-            "Recalibration maps each probability to a new one. Platt’s map is a smooth curve; the isotonic map follows "
-            "the outcomes more closely, and needs more of them. Each is judged only on records that it was not fitted "
-            f"to. The score of {score(subject.model.brier.value)} elsewhere in this report is that of the forecasts as issued."
+            "Recalibration maps each probability to a new one. Platt’s map is a smooth curve; the isotonic map "
+            "follows the outcomes more closely, and needs more of them. Each is judged only on records that it was "
+            f"not fitted to. The score of {score(subject.model.brier.value)} elsewhere in this report is that of the "
+            "forecasts as issued."
         ),
         Table("Scores after recalibration, out of sample", header, "l" * several + "llrrl", rows, note),
         Paragraph(

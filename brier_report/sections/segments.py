@@ -46,7 +46,8 @@ def findings(subject: Subject, segments: Sequence[Segment], noun: str) -> str:
     if not tested:
         return f"No {noun} has enough events and non-events for an interval, so none is judged."
     flagged = [
-        f"{each.column + ' ' if noun == 'segment' else ''}{named(each.value)} ({joined([_FLAGS[flag] for flag in each.flags])})"
+        f"{each.column + ' ' if noun == 'segment' else ''}{named(each.value)} "
+        f"({joined([_FLAGS[flag] for flag in each.flags])})"
         for each in segments
         if each.flags
     ]
@@ -98,9 +99,9 @@ def _chart(subject: Subject, column: str, segments: list[Segment]) -> Chart:
         ),
     ]
     caption = (
-        f"{f'The {_MOST_DRAWN} flagged or weakest segments' if crowded else 'Segments'}, lowest skill first, with {subject.level} intervals. "
-        "Skill left of the line is worse than the baseline. A ratio right of the line means more events than were forecast. "
-        "A diamond is a flag"
+        f"{f'The {_MOST_DRAWN} flagged or weakest segments' if crowded else 'Segments'}, lowest skill first, with "
+        f"{subject.level} intervals. Skill left of the line is worse than the baseline. A ratio right of the line "
+        "means more events than were forecast. A diamond is a flag"
         + ("; a ring has too few events for an interval." if any(each.brier.low is None for each in shown) else ".")
     )
     alt = f"Skill and observed to expected events by {column}. The table below has the values."

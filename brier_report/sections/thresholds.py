@@ -32,9 +32,9 @@ def blocks(subject: Subject) -> list[Block]:
         for each in decisions
     ]
     meanings = (
-        "Precision: the share of records acted on that had the event. Recall: the share of events acted on. Specificity: "
-        "the share of non-events left alone. NPV: the share of records left alone that had no event. Net benefit: events "
-        "caught per record, less false alarms weighed at the threshold’s odds."
+        "Precision: the share of records acted on that had the event. Recall: the share of events acted on. "
+        "Specificity: the share of non-events left alone. NPV: the share of records left alone that had no event. "
+        "Net benefit: events caught per record, less false alarms weighed at the threshold’s odds."
     )
     found: list[Block] = [
         Heading("Thresholds"),
@@ -65,8 +65,9 @@ def blocks(subject: Subject) -> list[Block]:
             lambda: curves.decision_curve(
                 drawn, own.net_benefit_of_all, [each.at for each in decisions], own.spread.x[-1]
             ),
-            "Decision curve. Forecasts are worth following at a threshold where their curve is above both acting on all and "
-            "acting on none, if that threshold reflects the real costs. Dotted uprights mark the declared thresholds.",
+            "Decision curve. Forecasts are worth following at a threshold where their curve is above both acting on "
+            "all and acting on none, if that threshold reflects the real costs. Dotted uprights mark the declared "
+            "thresholds.",
             "Net benefit at each threshold, beside acting on all records and on none.",
         )
         found.append(Figures([chart]))

@@ -16,13 +16,17 @@ def blocks(subject: Subject) -> list[Block]:
         found.append(
             Paragraph(
                 "Adding up probabilities gives the number of events to expect. On the scored records the forecasts "
-                f"expected {amount(model.expected_events.value)}, against {observed} observed{', both weighted' * weighted}."
+                f"expected {amount(model.expected_events.value)}, against {observed} "
+                f"observed{', both weighted' * weighted}."
             )
         )
     if not results.pending:
         return found
     coming, ratio = model.expected_pending_events, model.observed_to_expected.value
-    text = f"The {counted(results.counts.pending, 'pending record')} should bring {amount(coming.value)}{' weighted' * weighted} events"
+    text = (
+        f"The {counted(results.counts.pending, 'pending record')} should bring "
+        f"{amount(coming.value)}{' weighted' * weighted} events"
+    )
     if coming.low is not None:
         text += f", with a {subject.level} range of {interval(coming, amount)}"
         text += (
@@ -30,7 +34,10 @@ def blocks(subject: Subject) -> list[Block]:
         )
     text += ", if the forecasts are calibrated."
     if subject.has_intervals and ratio is not None:
-        text += f" At the scored records’ ratio of observed to expected, that would be {amount(ratio * (coming.value or 0))}."
+        text += (
+            " At the scored records’ ratio of observed to expected, that would be "
+            f"{amount(ratio * (coming.value or 0))}."
+        )
     found.append(
         Paragraph(
             text

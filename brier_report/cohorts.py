@@ -92,4 +92,5 @@ def _shortened(name: str, always: bool = False) -> str:
     encoded = name.encode()
     if len(encoded) <= _LONGEST_NAME and not always:
         return name
-    return f"{encoded[: _LONGEST_NAME - 13].decode(errors='ignore').replace('.', '_')}~{hashlib.sha256(encoded).hexdigest()[:12]}"
+    start = encoded[: _LONGEST_NAME - 13].decode(errors="ignore").replace(".", "_")
+    return f"{start}~{hashlib.sha256(encoded).hexdigest()[:12]}"

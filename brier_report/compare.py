@@ -102,7 +102,8 @@ def _moved(old: Evidence, new: Evidence, conventions: list[str]) -> str:
         SELECT id, coalesce(o.status = 'scored', false) AS was, coalesce(n.status = 'scored', false) AS now,
             was AND now AS stays, now AND coalesce(o.status IN ('pending', 'void'), false) AS resolves,
             o.p AS old_p, o.y AS old_y, o.w AS old_w, n.p AS new_p, n.y AS new_y,
-            CASE WHEN NOT now THEN o.p WHEN NOT (stays OR resolves) OR {" OR ".join(same_forecast)} THEN n.p ELSE o.p END AS p,
+            CASE WHEN NOT now THEN o.p WHEN NOT (stays OR resolves) OR {" OR ".join(same_forecast)}
+                THEN n.p ELSE o.p END AS p,
             CASE WHEN NOT now THEN o.y WHEN NOT stays OR {new_meaning} THEN n.y ELSE o.y END AS y,
             CASE WHEN now THEN n.w ELSE o.w END AS w
         FROM {_side(old)} o FULL JOIN {_side(new)} n USING (id))

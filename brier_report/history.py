@@ -55,7 +55,8 @@ class Past:
         records, events, late, overlapping = rows(
             connection,
             f"""SELECT count(*) FILTER (excluded IS NULL), count(*) FILTER (excluded IS NULL AND outcome = 1),
-                count(*) FILTER (excluded = 'late'), count(*) FILTER (excluded = 'evaluated') FROM history WHERE {condition}""",
+                count(*) FILTER (excluded = 'late'), count(*) FILTER (excluded = 'evaluated')
+            FROM history WHERE {condition}""",
         )[0]
         rate = totals(evidence, "probability_1").rate
         return History(

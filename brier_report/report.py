@@ -65,7 +65,7 @@ class Report:
         evidence = self._evidence
         numbers = [*evidence.model_columns, *evidence.baseline_columns, *filter(None, [evidence.weight])]
         casts = ", ".join(f"try_cast({name} AS DOUBLE) AS {name}" for name in numbers)
-        return evidence.connection.sql(f"SELECT * REPLACE ({casts}) FROM {evidence.records}").df()
+        return cast("pd.DataFrame", evidence.connection.sql(f"SELECT * REPLACE ({casts}) FROM {evidence.records}").df())
 
     @property
     def scored(self) -> "pd.DataFrame":

@@ -144,10 +144,8 @@ def confidence(folder: Path) -> None:
         topic, ease = random.choice([("Arithmetic", 1.3), ("History", 0.8), ("Logic puzzles", -0.6)])
         ease += random.gauss(0, 1.3)
         for wording in "abc":
-            stated = min(
-                (50, 60, 70, 80, 90, 95, 100),
-                key=lambda step, x=100 * chance(1.8 + 0.45 * ease + random.gauss(0, 0.6)): abs(step - x),
-            )
+            felt = 100 * chance(1.8 + 0.45 * ease + random.gauss(0, 0.6))
+            stated = min((abs(step - felt), step) for step in (50, 60, 70, 80, 90, 95, 100))[1]
             rows.append(
                 [
                     f"Q{question + 1:03}",

@@ -1,5 +1,6 @@
 """A cohort's records of one status, as arrays. Ids stay in the database."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
@@ -15,7 +16,7 @@ from brier_report.scoring.uncertainty import Codes, Design, Plan, ones
 _ROWS_AT_ONCE = 20_000_000  # above this, columns are fetched one by one to halve the peak of memory
 _MOST_PERIODS = 24
 _DAYS_FOR_DAILY_UNITS = 20
-_PERIOD_NAMES = {
+_PERIOD_NAMES: dict[str, Callable[[date], str]] = {
     "day": date.isoformat,
     "week": lambda day: day.strftime("%G-W%V"),
     "month": lambda day: day.isoformat()[:7],

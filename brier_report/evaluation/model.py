@@ -50,6 +50,7 @@ def evaluate_model(
     regression = Regression(sample)
     bands = _bands(evidence, arrays, position, sample)
     redrawn = design.plan.is_simple and not design.why_no_inference
+    low, high = isotonic.consistency_band(sample) if redrawn else (None, None)
     return replace(
         model,
         brier=design.average(sample.loss, "logit", exact=brier),
@@ -74,7 +75,8 @@ def evaluate_model(
         recalibrated=recalibrated(evidence, arrays.scored, position, sample),
         curves=Curves(
             fitted.curve(),
-            *(isotonic.consistency_band(sample) if redrawn else (None, None)),
+            low,
+            high,
             calibration.spread(sample, reach),
             *ranking.curves(sample),
             *decisions.curves(sample, reach),

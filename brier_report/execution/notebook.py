@@ -31,7 +31,7 @@ class _Client(AsyncKernelClient):
     async def is_alive(self) -> bool:
         return self.process.is_alive
 
-    async def wait_for_ready(self, timeout: float | None = None) -> None:  # type: ignore[override]
+    async def wait_for_ready(self, timeout: float | None = None) -> None:
         """Outputs are lost until the subscription to them takes hold, so ask until one comes."""
         outputs = self.iopub_channel
         while not self._connected:
@@ -39,7 +39,7 @@ class _Client(AsyncKernelClient):
                 raise DeadKernelError("Kernel died")
             self.kernel_info()
             try:
-                self._connected = bool(await outputs.get_msg(timeout=0.1))  # type: ignore[misc, func-returns-value]
+                self._connected = bool(await outputs.get_msg(timeout=0.1))
             except Empty:
                 continue
 

@@ -15,4 +15,4 @@ class Stream(OutStream):
     def flush(self) -> None:
         if self._written:
             self._written = False
-            super().flush()
+            super().flush()  # type: ignore[no-untyped-call]

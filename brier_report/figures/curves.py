@@ -22,7 +22,7 @@ def reliability(curves: Curves) -> Plot:
     floor = -0.16 * top
     heights = [floor + 0.13 * top * share / max(shares) for share in shares]
     outline = [edge for edge in edges for _ in "ab"], [floor, *(height for height in heights for _ in "ab"), floor]
-    entries = [
+    entries: list[tuple[Any, str]] = [
         (
             axes.plot(fitted.x, fitted.y, color=BLUE, marker="o" if len(fitted.x) < 8 else "", ms=3, zorder=3)[0],
             "Observed",

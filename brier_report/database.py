@@ -1,6 +1,7 @@
 """DuckDB with its unsafe defaults turned off, and the pieces from which queries are built."""
 
 import threading
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,9 +28,9 @@ def connect(spill: Path | None = None) -> Connection:
     if spill:
         config["memory_limit"] = f"{_LEAST_MEMORY}B"
     connection = duckdb.connect(config=config)
-    connection.execute(
-        "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; PRAGMA disable_print_progress_bar"
-    )
+    connection.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'")
+    with suppress(duckdb.InvalidInputException):  # in a kernel with no ipywidgets, which has no bar to turn off
+        connection.execute("SET enable_progress_bar = false")
     return connection
 
 

@@ -29,8 +29,7 @@ class KernelProcess:
     def __init__(self, folder: Path, preload: Sequence[str]) -> None:
         folder.mkdir()
         self.folder = folder
-        inherited = {name: value for name, value in os.environ.items() if name not in ("MPLBACKEND", "JPY_PARENT_PID")}
-        environment = {**_TUNING, **inherited, "IPYTHONDIR": str(folder), "PYTHONUTF8": "1"}
+        own = {"IPYTHONDIR": str(folder), "PYTHONUTF8": "1", "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
         with (folder / "log").open("wb") as log:
             self._process = subprocess.Popen(
                 [
@@ -45,7 +44,7 @@ class KernelProcess:
                 stdout=log,
                 stderr=log,
                 cwd=folder,
-                env=environment,
+                env={**_TUNING, **os.environ, **own},
                 start_new_session=True,
             )
 

@@ -75,10 +75,17 @@ class Plot(Figure):
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    with _DRAWING, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+    with _DRAWING, matplotlib.rc_context(_without_users_settings() | _SETTINGS), warnings.catch_warnings():
         # Text stays text in the SVG, so the reader's fonts supply what DejaVu Sans lacks.
         warnings.filterwarnings("ignore", "Glyph |Matplotlib currently does not support")
         yield
+
+
+def _without_users_settings() -> Any:
+    """A user's matplotlibrc or theme would change the archive's bytes."""
+    defaults = matplotlib.rcParamsDefault
+    names = [name for name in dict.keys(defaults) if name not in ("backend", "backend_fallback", "interactive")]
+    return {name: defaults[name] for name in names if matplotlib.rcParams[name] != defaults[name]}
 
 
 def styled(draw: Callable[P, Plot]) -> Callable[P, Plot]:

@@ -1,6 +1,5 @@
 """What a kernel imports and sets up while the parent is still reading the inputs."""
 
-import matplotlib
 import pandas
 
 from brier_report import api, sections
@@ -12,7 +11,6 @@ from brier_report.params.schema import Params
 
 __all__ = ["api", "load", "pandas", "sections"]
 
-matplotlib.rcdefaults()  # a user's matplotlibrc would change the archive's bytes
 reader().close()
 html.template("blocks.html")
 Params.model_rebuild()

@@ -36,7 +36,7 @@ def orders(folder: Path, rows: int, seed: int, stores: int = 1) -> Iterator[duck
     folder.mkdir(parents=True, exist_ok=True)
     with duckdb.connect(config={"memory_limit": "4GB", "temp_directory": str(folder / "spill")}) as connection:
         connection.execute(
-            f"""CREATE MACRO draw(i, stream) AS (hash(hash(i * 64 + stream) || ':{seed}') >> 11) / 9007199254740992;
+            f"""CREATE MACRO draw(i, stream) AS (hash(hash(i * 64 + stream + {seed << 40})) >> 11) / 9007199254740992;
             CREATE VIEW orders AS SELECT i, printf('ORD-%09d', i) AS order_id,
                 0.002 + 0.98 * draw(i, 0) * draw(i, 1) AS long_p, round(long_p, 6) AS p,
                 (draw(i, 2) < long_p ** 1.1)::INT AS returned, 'c' || floor(draw(i, 3) * 12)::INT AS category,

@@ -7,6 +7,7 @@ import os
 import runpy
 import xml.etree.ElementTree as ElementTree
 
+import pypdf
 import pytest
 from bs4 import BeautifulSoup
 from conftest import command, write_study
@@ -132,11 +133,26 @@ def test_any_name_makes_one_folder_on_any_file_system(names):
         assert folder.partition(".")[0].lower() not in ("con", "nul")
 
 
-def test_a_character_that_no_font_has_is_reported_and_the_run_succeeds(tmp_path, study):
-    (cohort,) = brier_report.run(study(title="Café Жук \U00012400\U00013000\U0001d2e0"), tmp_path).cohorts
-    if not cohort.notices:
-        pytest.skip("this machine has a font for cuneiform, hieroglyphs and Mayan numerals")
-    assert "No font on this machine has" in cohort.notices[0]
-    assert "Café Жук" in pdf_text(cohort.path)
+def test_a_character_that_no_font_has_is_reported_and_the_run_succeeds(tmp_path, study, monkeypatch):
+    import typst
+
+    def with_no_system_fonts(include_system_fonts, font_paths, original=typst.Fonts):
+        return original(include_system_fonts=False, font_paths=font_paths)
+
+    monkeypatch.setattr(typst, "Fonts", with_no_system_fonts)
+    (cohort,) = brier_report.run(study(title="Café Жук 上海📦"), tmp_path).cohorts
+    assert "No font on this machine has 3 characters" in cohort.notices[0]
+    assert "Café Жук \ufffd\ufffd\ufffd" in pdf_text(cohort.path)
     assert "Missing characters" in pdf_text(cohort.path)
-    assert "\U00012400\U00013000\U0001d2e0" in html_text(cohort.path)
+    assert "上海📦" in html_text(cohort.path)
+
+
+def test_the_systems_fonts_set_scripts_that_ours_lack(tmp_path, study):
+    import typst
+
+    if not any("CJK" in family for family in typst.Fonts().families()):
+        pytest.skip("needs a system font for Chinese")
+    (cohort,) = brier_report.run(study(title="上海"), tmp_path).cohorts
+    assert cohort.notices == []
+    fonts = pypdf.PdfReader(cohort.path / "report.pdf").pages[0]["/Resources"]["/Font"].values()
+    assert any("CJK" in font.get_object()["/BaseFont"] for font in fonts)

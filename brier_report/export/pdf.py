@@ -1,7 +1,8 @@
 """A document to PDF/A, set by typst. The text goes in as data and is never read as markup."""
 
 import json
-from functools import cache
+import shutil
+import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,8 @@ from brier_report.export.paper import fitted
 from brier_report.words import counted
 
 _STAND_IN = "\ufffd"
-_PROBE = b'#set text(font: ("Libertinus Serif", "DejaVu Sans")); #sys.inputs.document'
+_PROBE = b"#sys.inputs.document"
+_SANS_FACES = ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf", "DejaVuSans-Oblique.ttf")
 
 
 def render(document: dict[str, Any]) -> tuple[bytes, list[str]]:
@@ -23,25 +25,28 @@ def render(document: dict[str, Any]) -> tuple[bytes, list[str]]:
     """
     source = (TEMPLATES / "report.typ").read_bytes()
     data = json.dumps(fitted(document), ensure_ascii=False)
-    for system_fonts in (False, True):
+    with tempfile.TemporaryDirectory(prefix="brier-fonts-") as folder:
+        _copy_sans_faces(folder)
         try:
-            return _compile(source, data, system_fonts), []
+            return _compile(source, data, typst.Fonts(include_system_fonts=False, font_paths=[folder])), []
         except typst.TypstError:
-            if system_fonts and not (missing := _without_glyphs(sorted(c for c in set(data) if not c.isascii()))):
-                raise
-    notice = (
-        f"No font on this machine has {counted(len(missing), 'character')} of this report, such as "
-        f"U+{ord(missing[0]):04X}. The PDF shows {_STAND_IN} instead, and the HTML holds the true text."
-    )
-    readable = json.loads(data.translate(dict.fromkeys(map(ord, missing), _STAND_IN)))
-    return _compile(source, json.dumps({**readable, "notice": notice}), system_fonts=True), [notice]
+            fonts = typst.Fonts(include_system_fonts=True, font_paths=[folder])
+        missing = _without_glyphs(sorted(character for character in set(data) if not character.isascii()), fonts)
+        if not missing:
+            return _compile(source, data, fonts), []
+        notice = (
+            f"No font on this machine has {counted(len(missing), 'character')} of this report, such as "
+            f"U+{ord(missing[0]):04X}. The PDF shows {_STAND_IN} instead, and the HTML holds the true text."
+        )
+        readable = json.loads(data.translate(dict.fromkeys(map(ord, missing), _STAND_IN)))
+        return _compile(source, json.dumps({**readable, "notice": notice}), fonts), [notice]
 
 
-def _compile(source: bytes, data: str, system_fonts: bool) -> bytes:
+def _compile(source: bytes, data: str, fonts: typst.Fonts) -> bytes:
     made = typst.compile(  # type: ignore[type-var]
         source,
         root=TEMPLATES,
-        font_paths=fonts(system_fonts),
+        font_paths=fonts,
         sys_inputs={"document": data},
         pdf_standards=["a-2b"],
         timestamp=946_684_800,  # PDF/A demands a date, and the clock is never used
@@ -50,19 +55,21 @@ def _compile(source: bytes, data: str, system_fonts: bool) -> bytes:
     return made
 
 
-@cache
-def fonts(system_fonts: bool) -> typst.Fonts:
-    """Typst has no sans face of its own, and the figures use matplotlib's."""
+def _copy_sans_faces(folder: str) -> None:
+    """Typst has no sans face, so it borrows matplotlib's. It takes fonts by the folder, and matplotlib's own folder
+    also holds a font of placeholders for every character, which would hide a missing glyph."""
     spec = find_spec("matplotlib")
     assert spec and spec.origin
-    folder = Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf"
-    return typst.Fonts(include_system_fonts=system_fonts, font_paths=[folder])
+    for face in _SANS_FACES:
+        shutil.copyfile(Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / face, Path(folder, face))
 
 
-def _without_glyphs(characters: list[str]) -> list[str]:
+def _without_glyphs(characters: list[str], fonts: typst.Fonts) -> list[str]:
     try:
-        _compile(_PROBE, " ".join(characters), system_fonts=True)
+        _compile(_PROBE, " ".join(characters), fonts)
     except typst.TypstError:
         half = len(characters) // 2
-        return _without_glyphs(characters[:half]) + _without_glyphs(characters[half:]) if half else characters
+        if not half:
+            return characters
+        return _without_glyphs(characters[:half], fonts) + _without_glyphs(characters[half:], fonts)
     return []

@@ -33,11 +33,11 @@ def blocks(subject: Subject) -> list[Block]:
     text = "A record’s contribution is its part in the average, so confident forecasts that were wrong come first."
     if not whole and results.concentration:
         parts = [
-            f"{percent(each.error_share)} from the worst {counted(each.records, 'record')} "
+            f"{percent(each.error_share)} comes from the worst {counted(each.records, 'record')} "
             f"({each.records / records:.0%})"
             for each in results.concentration
         ]
-        text += f" The error comes {joined(parts)}."
+        text += f" Of all the error, {joined(parts)}."
     caption = "Every scored record" if whole else f"The {len(shown)} largest contributions of {records:,}"
     return [
         Heading("Contributions"),

@@ -53,7 +53,7 @@ def blocks(subject: Subject) -> list[Block]:
     if faults:
         caption = "Invalid records" + (f": {len(faults)} of {counts.invalid:,}" if len(faults) < counts.invalid else "")
         found.append(Table(caption, [key[:-1], "Fault", "As written"], "lll", faults))
-    if len(results.models) > 1 or subject.params.baseline_columns:
+    if len(results.models) > 1 or subject.model.coverage.n > counts.scored:
         rows = [
             [each.name, f"{each.coverage.n:,}", score(each.coverage.brier.value), score(each.brier.value)]
             for each in results.models

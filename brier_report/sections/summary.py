@@ -9,6 +9,8 @@ from brier_report.words import ABSENT, cohort_name, counted, interval, joined, n
 
 KICKER = "Brier score report · binary convention: 0 is perfect, 1 is the worst"
 
+_NO_BREAK = "\u00a0"
+
 
 def blocks(subject: Subject) -> list[Block]:
     params, cohort = subject.params, subject.results.cohort
@@ -39,8 +41,8 @@ def _key_figures(subject: Subject) -> list[tuple[str, str, str]]:
         "with no forecast": counts.no_forecast,
         "invalid": counts.invalid,
     }
-    left_out = ", ".join(f"{count:,} {status}" for status, count in others.items() if count)
-    span = interval(model.brier)
+    left_out = ", ".join(f"{count:,}{_NO_BREAK}{status}" for status, count in others.items() if count)
+    span = interval(model.brier).replace(" ", _NO_BREAK)
     events = counted(counts.events, "event") + (", weighted" if results.uncertainty.weighted else "")
     return [
         (

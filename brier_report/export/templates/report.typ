@@ -31,7 +31,7 @@
   words(first) + linebreak() + text(size: 0.87em, fill: grey, words(rest.join("\n")))
 }
 
-#let set-table(b) = block(breakable: b.rows.len() > 12 or b.rows.flatten().join(default: "").len() > 2500, above: 1.3em, below: 1.3em, {
+#let set-table(b) = block(breakable: b.rows.len() > 12 or b.rows.flatten().join(default: "").len() > 1200, above: 1.3em, below: 1.3em, {
   set text(font: "DejaVu Sans", size: 7.5pt)
   block(sticky: true, below: 0.7em, numbered("Table", b, words(b.caption)))
   let sides = b.align.clusters()
@@ -41,12 +41,13 @@
     let after-figures = x > 0 and side == "l" and sides.at(x - 1) == "r"
     (y: 3.6pt, left: if after-figures { gutter } else if side == "r" { gutter / 2 } else { 0pt }, right: if side == "l" and not after-figures { gutter / 2 } else { 0pt })
   })
+  set table.cell(breakable: false) if b.rows.flatten().all(string => string.len() < 600)
   show table: set text(size: 7.5pt * b.scale)
   table(
     columns: b.widths.map(width => width * 1fr),
     align: sides.map(side => if side == "r" { right } else { left }),
     inset: insets,
-    stroke: (bottom: 0.4pt + rule),
+    stroke: (bottom: 0.4pt + rule, rest: none),
     table.header(
       table.hline(stroke: 0.6pt + ink),
       ..b.header.map(name => table.cell(align(bottom, text(weight: "bold", size: 0.93em, words(name))))),

@@ -10,6 +10,7 @@ from brier_report.database import Connection, rows
 
 _DIGITS = 9
 _BASE = 10**_DIGITS
+_HALF = 30  # the bits of one limb
 _LONGEST_FRACTION = 60
 
 
@@ -51,7 +52,14 @@ def moments(
         for places in combinations_with_replacement(range(len(p_limbs)), power):
             factors = " * ".join(f"p{place}" for place in places) or "1"
             multiplier = _BASE ** (w + sum(places)) * max(1, len(set(places)))
-            terms.append((power, multiplier, f"sum(w{w}::HUGEINT * ({factors}))" if weight else f"sum({factors})"))
+            if not weight:
+                terms.append((power, multiplier, f"sum({factors})"))
+            elif power < 2:
+                terms.append((power, multiplier, f"sum(w{w} * {factors})"))
+            else:
+                # Three limbs overflow 64 bits. Two halves are quicker than one product of 128.
+                terms.append((power, multiplier, f"sum(w{w} * (({factors}) & {2**_HALF - 1}))"))
+                terms.append((power, multiplier << _HALF, f"sum(w{w} * (({factors}) >> {_HALF}))"))
     keys = [f"k{index}" for index in range(len(by))]
     parts = [f"{sql} AS {name}" for name, sql in zip(keys, by, strict=True)]
     parts += [f"{p_scale} AS p_scale", f"{w_scale} AS w_scale"]
@@ -78,17 +86,22 @@ def _limbs(connection: Connection, relation: str, text: str, at_most_one: bool) 
     if at_most_one and not exponents and (longest or 0) <= _DIGITS + 1:
         # With nine places or fewer, a float is so near that rounding it gives back the very digits.
         return str(_DIGITS), [f"({text}::DOUBLE * {_BASE})::BIGINT"]
-    mantissa = f"split_part({text}, 'e', 1)" if exponents else text
+    if exponents and not at_most_one:
+        # A weight too small for a float is 0 everywhere else, so it must be here.
+        text = f"CASE WHEN {text}::DOUBLE = 0 THEN '0' ELSE {text} END"
+    mantissa = f"CASE WHEN contains({text}, 'e') THEN split_part({text}, 'e', 1) ELSE {text} END" if exponents else text
     point = f"instr({mantissa}, '.')"
     places = f"CASE WHEN {point} = 0 THEN 0 ELSE strlen({mantissa}) - {point} END"
     if exponents:
-        places += f" - coalesce(try_cast(split_part({text}, 'e', 2) AS INTEGER), 0)"
+        places += f" - CASE WHEN contains({text}, 'e') THEN split_part({text}, 'e', 2)::INTEGER ELSE 0 END"
     digits = f"replace({mantissa}, '.', '')"
     count = -(-(longest or 1) // _DIGITS)
     if count == 1:
         return places, [f"{digits}::BIGINT"]
-    too_long = f"strlen({text}) > {2 * _DIGITS} AND coalesce(try_cast({digits} AS BIGINT) >= {_BASE**2}, true)"
+    # The first test spares most numbers the cast.
+    too_long = f"""CASE WHEN strlen({text}) > {2 * _DIGITS} + 2 * prefix({text}, '0.')::INTEGER
+        THEN coalesce(try_cast({digits} AS BIGINT) >= {_BASE**2}, true) ELSE false END"""
     if count == 2 or not rows(connection, f"SELECT 1 FROM {relation} WHERE {too_long} LIMIT 1"):
         return places, [f"{digits}::BIGINT % {_BASE}", f"{digits}::BIGINT // {_BASE}"]
-    padded = f"lpad({digits}, {count * _DIGITS}, '0')"
+    padded = f"lpad(ltrim({digits}, '-'), {count * _DIGITS}, '0')"
     return places, [f"substr({padded}, {place * _DIGITS + 1}, {_DIGITS})::BIGINT" for place in reversed(range(count))]

@@ -117,7 +117,8 @@ def load_past(connection: Connection, params: Params, manifest: Manifest, folder
         if params.event.horizon and not own.has_window
         else "NULL"
     )
-    known = f"coalesce(known_at, {assumed})"
+    # The later of the two: counting early events while their non-events wait would raise the rate.
+    known = f"greatest(known_at, {assumed})"
     late = f"coalesce({known}, issued_by) >= TIMESTAMP '{first}'" if first else "false"
     exclusions = [(_overlap(connection, manifest, found, sink), "'evaluated'"), (late, "'late'")]
     connection.execute(

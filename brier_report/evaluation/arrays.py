@@ -66,10 +66,10 @@ def load(evidence: Evidence, status: str, size: int) -> Arrays:
         wanted["day"] = f"coalesce({dated}::DATE - DATE '0001-01-01', {_NO_DAY})::INTEGER"
     if is_scored and params.serial:
         wanted["instant"] = "epoch_us(issued_at)"
-    elif is_scored and evidence.manifest.clustered_by:
-        wanted["cluster"] = "coalesce(md5_number_lower(cluster), 0)"
 
     columns = _fetch(evidence, relation if size else f"(FROM {relation} LIMIT 0)", wanted, size)
+    if is_scored and evidence.manifest.clustered_by and not params.serial:
+        columns["cluster"] = _cluster_ranks(evidence, relation)
     plan, units = Plan(level=float(params.level), weighted=bool(evidence.weight)), None
     is_pooled = is_scored and set(columns) <= {forecasts[0], "y", "day", *groupings} and not params.recalibrate
     if not evidence.manifest.has_ids and not is_pooled:
@@ -108,17 +108,29 @@ def _in_order_of_content(columns: dict[str, Any]) -> dict[str, Any]:
     return {name: column[order] for name, column in columns.items()}
 
 
-def _cluster_units(digests: Codes) -> Codes:
+def _cluster_ranks(evidence: Evidence, relation: str) -> Codes:
+    """Each record's cluster by its place among the sorted names, from 1; or 0 for none. Quicker than a digest."""
+    found = evidence.connection.sql(
+        f"""SELECT place, dense_rank() OVER (ORDER BY cluster NULLS LAST) * (cluster IS NOT NULL)::BIGINT AS rank
+        FROM (SELECT cluster, row_number() OVER () - 1 AS place FROM {relation})"""
+    ).fetchnumpy()
+    ranks = np.empty(len(found["rank"]), np.int64)
+    ranks[found["place"]] = found["rank"]
+    return ranks
+
+
+def _cluster_units(ranks: Codes) -> Codes:
     """A record with no cluster is a cluster of its own."""
-    named, units = np.unique(digests, return_inverse=True)
-    alone = digests == 0
-    units[alone] = len(named) + np.arange(np.count_nonzero(alone))
+    units, alone = ranks - 1, ranks == 0
+    units[alone] = ranks.max(initial=0) + np.arange(np.count_nonzero(alone))
     return units
 
 
 def _serial_units(evidence: Evidence, days: Codes, instants: Codes) -> tuple[Codes, float]:
     """Each record's place in time, and how many places a typical window spans."""
-    moments, units = np.unique(days, return_inverse=True)
+    offsets = days - days.min(initial=_NO_DAY)
+    seen = np.bincount(offsets) > 0
+    moments, units = np.flatnonzero(seen), (np.cumsum(seen) - 1)[offsets]
     seconds = moments * 86_400.0
     if len(moments) < _DAYS_FOR_DAILY_UNITS:
         moments, units = np.unique(instants, return_inverse=True)
@@ -128,7 +140,7 @@ def _serial_units(evidence: Evidence, days: Codes, instants: Codes) -> tuple[Cod
     window = value(
         evidence.connection, f"SELECT median(epoch(matures_at - issued_at)) FROM {evidence.having('scored')}"
     )
-    return units, max(1.0, float(window / np.median(np.diff(seconds))))
+    return units, max(1.0, float((window or 0) / np.median(np.diff(seconds))))
 
 
 def _dates(column: str, days: Codes) -> Dates | None:

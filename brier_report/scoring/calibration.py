@@ -62,7 +62,8 @@ def quantile_edges(sample: Sample, count: int) -> list[float]:
     levels = sample.levels
     running = np.cumsum(levels.weight)
     places = np.searchsorted(running, running[-1] * np.arange(1, count) / count * (1 + 1e-12), side="right")
-    inner = np.unique(levels.forecast[places[(places > 0) & (places < len(running))]])
+    places = np.maximum(places, 1)  # a crowd at the lowest forecast gets a band to itself
+    inner = np.unique(levels.forecast[places[places < len(running)]])
     return [0.0, *inner.tolist(), 1.0]
 
 

@@ -58,10 +58,14 @@ def dependence_factor(sample: Sample) -> float:
 
 def expected_events(p: Floats, w: Floats, scored: Design, factor: float) -> Estimate:
     """The events that pending records should bring, and their range if the forecasts are calibrated."""
-    expected = w * p
-    total, se = float(expected.sum()), math.sqrt(factor * float((expected * w * (1 - p)).sum()))
-    if scored.why_no_inference or not se:
+    variances = w * w * p * (1 - p)
+    total, variance = float((w * p).sum()), float(variances.sum())
+    if scored.why_no_inference or not variance:
         return Estimate(total, why_no_interval=scored.why_no_inference or "no outcome is open")
-    reach = se * critical_value(scored.plan.level, math.inf if scored.units is None else scored.degrees_of_freedom)
-    low, high = max(0.0, total - reach), min(float(w.sum()), total + reach)
-    return Estimate(total, se, low, high, method="normal prediction interval, if calibrated")
+    z = critical_value(scored.plan.level, math.inf)
+    se = math.sqrt(factor * variance)
+    reach = se * (z if scored.units is None else scored.critical_value)
+    # A small count is lopsided. The Cornish-Fisher term lengthens the long side, and the short one is left as it is.
+    skew = max(0.0, z * z - 1) / 6 * factor * float((variances * w * (1 - 2 * p)).sum()) / variance
+    low, high = max(0.0, total - reach + min(skew, 0)), min(float(w.sum()), total + reach + max(skew, 0))
+    return Estimate(total, se, low, high, method="normal prediction interval with a skewness term, if calibrated")

@@ -6,7 +6,7 @@ from brier_report.manifest import Recalibration
 from brier_report.scoring import isotonic
 from brier_report.scoring.logistic import Line, Regression, logit
 from brier_report.scoring.sample import Sample, Scored, scrambled
-from brier_report.scoring.uncertainty import Codes, Design, Floats
+from brier_report.scoring.uncertainty import Codes, Design, Flags, Floats
 
 FOLDS = 5
 
@@ -34,9 +34,12 @@ def cross_fit(scored: Scored, position: int, methods: list[str]) -> dict[str, Fl
     p, fold_of = scored.forecasts[position], folds(scored.design)
     own = Scored(scored.design, [p])
     found: dict[str, Floats | str] = {method: np.empty(len(p)) for method in methods}
-    for fold in np.unique(fold_of):
-        held = fold_of == fold
-        training = own.subset(~held).sample(0)
+    for fold in np.flatnonzero(np.bincount(fold_of)):
+        held = np.flatnonzero(fold_of == fold)
+        others = np.flatnonzero(_apart_from(scored.design, held))
+        if not len(others):
+            return dict.fromkeys(methods, "every other record’s window overlaps one fold")
+        training = own.subset(others).sample(0)
         for method, mapped in found.items():
             if isinstance(mapped, str):
                 continue
@@ -46,6 +49,17 @@ def cross_fit(scored: Scored, position: int, methods: list[str]) -> dict[str, Fl
             else:
                 mapped[held] = apply(fitted, p[held])
     return found
+
+
+def _apart_from(design: Design, held: Codes) -> Flags:
+    """The rows that may train a fold's map. A window that overlaps the fold's would share its outcomes."""
+    if design.plan.kind == "serial" and design.units is not None:
+        dates, gap = design.units[held], design.plan.overlap - 1e-9
+        apart: Flags = (design.units <= dates.min() - gap) | (design.units >= dates.max() + gap)
+        return apart
+    apart = np.ones(len(design.y), bool)
+    apart[held] = False
+    return apart
 
 
 def folds(design: Design) -> Codes:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from brier_report.results import Curve
-from brier_report.scoring.uncertainty import Codes, Design, Flags, Floats, Index
+from brier_report.scoring.uncertainty import Codes, Design, Flags, Floats, Index, ones
 
 
 @dataclass(frozen=True)
@@ -97,9 +97,12 @@ class Scored:
         keys |= design.y
         keys.sort()
         starts = run_starts(keys)
-        counts, keys = np.diff(starts, append=len(keys)).astype(float), keys[starts]
-        pooled = Design(design.plan, (keys & np.uint64(1)).astype(bool), counts, pooled=True)
-        return Sample(pooled, (keys >> np.uint64(1)).view(np.float64))
+        counts, pooled = ones(len(keys)), len(starts) < len(keys)
+        if pooled:
+            counts, keys = np.diff(starts, append=len(keys)).astype(float), keys[starts]
+        y = (keys & np.uint64(1)).astype(bool)
+        keys >>= np.uint64(1)
+        return Sample(Design(design.plan, y, counts, pooled=pooled), keys.view(np.float64))
 
 
 def squared_errors(p: Floats | float, y: Flags) -> Floats:
@@ -125,6 +128,9 @@ def tied(ascending: Floats) -> Floats:
         part *= scale
         np.rint(part, out=part)
         part /= scale
+        # A scale above 1e22 is inexact, so the two sides of a power of ten could miss each other by a bit.
+        part[: np.searchsorted(part, 1e14 / scale, side="right")] = _DECADES[decade]
+        part[np.searchsorted(part, 1e15 / scale) :] = _DECADES[decade + 1]
     return rounded
 
 

@@ -17,8 +17,10 @@ def compare(
     difference = design.average(loss - reference, null=0, exact=float(ours - theirs))
     if theirs < 1e-100:
         return difference, undefined("the baseline makes no error")
-    ratio = ours / theirs
-    return difference, design.estimate(float(1 - ratio), (float(ratio) * reference - loss) / float(theirs))
+    ratio, relative = ours / theirs, reference / float(theirs)
+    residual = loss / float(theirs) - float(ratio) * relative
+    relative -= 1
+    return difference, design.one_less_ratio(float(1 - ratio), residual, relative)
 
 
 def log_loss(sample: Sample) -> Estimate:
@@ -38,12 +40,14 @@ def concentration(sample: Sample, shares: tuple[float, ...] = (0.01, 0.1)) -> li
     errors = sample.loss * design.w
     if not errors.any():
         return []
-    # Along the forecasts, each outcome's loss is already in order, which a stable sort exploits.
-    rows = np.concatenate([np.flatnonzero(design.y), np.flatnonzero(~design.y)[::-1]])
-    each = (sample.loss if design.pooled else errors)[rows]
-    order = rows[np.argsort(-each, kind="stable" if design.pooled else None)]
-    records = np.cumsum(design.w[order]) if design.pooled else np.arange(1, len(order) + 1)
-    running = np.cumsum(errors[order])
     counts = sorted({max(1, round(share * design.n)) for share in shares})
-    found = np.interp(counts, np.append(0, records), np.append(0, running)) / running[-1]
+    if design.pooled:
+        # Along the forecasts, each outcome's loss is already in order, which a stable sort exploits.
+        rows = np.concatenate([np.flatnonzero(design.y), np.flatnonzero(~design.y)[::-1]])
+        order = rows[np.argsort(-sample.loss[rows], kind="stable")]
+        running = np.cumsum(errors[order])
+        found = np.interp(counts, np.append(0, np.cumsum(design.w[order])), np.append(0, running)) / running[-1]
+    else:
+        errors.sort()
+        found = np.array([errors[-count:].sum() for count in counts]) / errors.sum()
     return [Concentration(count, float(share)) for count, share in zip(counts, found, strict=True)]

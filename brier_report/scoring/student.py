@@ -8,11 +8,12 @@ _NEARLY_NORMAL = 100_000
 
 
 def two_sided_p(t: float, df: float) -> float:
+    t = min(abs(t), 1e150)  # its square must stay finite
     square = t * t
     if df > _NEARLY_NORMAL:
-        z = abs(t) * (1 - 1 / (4 * df)) / math.sqrt(1 + square / (2 * df))
+        z = t * (1 - 1 / (4 * df)) / math.sqrt(1 + square / (2 * df))
         return math.erfc(z / math.sqrt(2))
-    if square == 0:
+    if t < 1e-20:
         return 1.0
     a, inside = df / 2, square / (df + square)
     log_beta = math.lgamma(a) + math.lgamma(0.5) - math.lgamma(a + 0.5)

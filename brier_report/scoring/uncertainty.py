@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,10 @@ Index = Codes | Flags | slice
 Scale = Literal["plain", "logit", "log"]
 
 FEWEST_EVENTS = 10
+FEWEST_UNITS = 3
 _NO_SPREAD = 1e-14
+_UNVARYING = "it does not vary from record to record"
+_UNITS = {"independent": "records", "clustered": "clusters", "serial": "dates"}
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,8 @@ class Design:
         return int((self.w * chosen).sum() if self.pooled else np.count_nonzero(chosen))
 
     def mean(self, values: Floats | Flags) -> float:
+        if not (self.pooled or self.plan.weighted):
+            return float(values.sum()) / self.total
         # Not a dot product: BLAS adds in an order that depends on its number of threads.
         return float((self.w * values).sum()) / self.total
 
@@ -95,38 +100,67 @@ class Design:
         """Events and non-events, counted by cluster."""
         if self.plan.kind != "clustered":
             return self.events, self.n - self.events
-        with_event, without = (np.count_nonzero(np.bincount(self._ranks[side])) for side in (self.y, ~self.y))
-        return int(with_event), int(without)
+        seen = np.zeros(2 * self.unit_count, bool)
+        seen[2 * self._ranks + self.y] = True
+        return int(np.count_nonzero(seen[1::2])), int(np.count_nonzero(seen[::2]))
 
     @cached_property
     def why_no_inference(self) -> str | None:
         if min(self.class_units) < FEWEST_EVENTS:
             which = "events" if self.class_units[0] < FEWEST_EVENTS else "non-events"
             return f"fewer than {FEWEST_EVENTS} {'clusters with ' if self.plan.kind == 'clustered' else ''}{which}"
-        return "fewer than 3 dates" if self.unit_count < 3 else None
+        if self.plan.kind == "serial" and self.unit_count < FEWEST_UNITS:
+            return f"fewer than {FEWEST_UNITS} dates"
+        # A unit that outweighs the rest sets the mean, so its own error vanishes from the standard error.
+        if self.effective_units < FEWEST_UNITS - 1e-9:
+            return f"fewer than {FEWEST_UNITS} effective {_UNITS[self.plan.kind]}"
+        return None
+
+    @cached_property
+    def effective_units(self) -> float:
+        """Kish's count: how many units of equal weight would fix a mean as well as these do."""
+        if self.plan.is_simple or not self.n:
+            return self.n
+        return self.total**2 / float(np.square(self.w if self.units is None else self._by_unit(self.w)).sum())
 
     @cached_property
     def degrees_of_freedom(self) -> int:
-        units = self.unit_count
+        most = self.effective_units - 1
         if self.plan.kind == "serial":
-            return max(1, int(min(0.4 * units ** (2 / 3), units / (2 * self.plan.overlap)) + 1e-9))
-        return units - 1
+            most = min(0.4 * self.unit_count ** (2 / 3), self.unit_count / (2 * self.plan.overlap))
+        return max(1, int(most * (1 + 1e-12) + 1e-9))
 
-    def standard_error(self, influence: Floats) -> float:
+    @property
+    def critical_value(self) -> float:
+        return critical_value(self.plan.level, self.degrees_of_freedom)
+
+    def _by_unit(self, values: Floats) -> Floats:
+        return cast("Floats", np.bincount(self._ranks, values))
+
+    @cached_property
+    def _row_factors(self) -> Floats | float:
+        return np.sqrt(self.w) if self.pooled else self.w if self.plan.weighted else 1.0
+
+    def error_terms(self, influence: Floats) -> Floats:
+        """Terms whose squares add up to the variance, and whose products with another's to the covariance."""
         units = self.unit_count
         if units < 2:
-            return 0.0
-        shares = self.w * influence
+            return np.zeros(1)
         if self.units is None:
-            squares = (shares * (influence if self.pooled else shares)).sum()
-            return math.sqrt(squares * units / (units - 1)) / self.total
-        sums = np.bincount(self._ranks, shares)
-        if self.plan.kind == "clustered":
-            return math.sqrt((sums * sums).sum() * units / (units - 1)) / self.total
+            terms = self._row_factors * influence
+        else:
+            terms = self._by_unit(self.w * influence if self.plan.weighted else influence)
+        if self.plan.kind != "serial":
+            terms *= math.sqrt(units / (units - 1)) / self.total
+            return terms
         # The equal-weighted cosine variance, with the cosine transform taken from a padded Fourier one.
         waves = np.arange(1, self.degrees_of_freedom + 1)
-        cosines = (np.fft.rfft(sums, 2 * units)[waves] * np.exp(-0.5j * np.pi * waves / units)).real
-        return math.sqrt(2 * (cosines * cosines).mean()) / self.total
+        cosines: Floats = (np.fft.rfft(terms, 2 * units)[waves] * np.exp(-0.5j * np.pi * waves / units)).real
+        return cosines * (math.sqrt(2 / len(waves)) / self.total)
+
+    def standard_error(self, influence: Floats) -> float:
+        terms = self.error_terms(influence)
+        return math.sqrt(np.square(terms, out=terms).sum())
 
     def estimate(self, value: float, influence: Floats, scale: Scale = "plain", null: float | None = None) -> Estimate:
         """`null` is the value to test against."""
@@ -134,10 +168,10 @@ class Design:
             return Estimate(value, why_no_interval=self.why_no_inference)
         se = self.standard_error(influence)
         if se < _NO_SPREAD or (scale != "plain" and value <= 0) or (scale == "logit" and value >= 1):
-            return Estimate(value, se=0.0, why_no_interval="it does not vary from record to record")
+            return Estimate(value, se=0.0, why_no_interval=_UNVARYING)
         forward, backward = _SCALES[scale]
         spread = se / {"plain": 1, "log": value, "logit": value * (1 - value)}[scale]
-        centre, reach = forward(value), spread * critical_value(self.plan.level, self.degrees_of_freedom)
+        centre, reach = forward(value), spread * self.critical_value
         p_value = None if null is None else two_sided_p((centre - forward(null)) / spread, self.degrees_of_freedom)
         method = f"influence function, {self.plan.kind}, t on the {scale} scale"
         return Estimate(value, se, backward(centre - reach), backward(centre + reach), p_value, method)
@@ -148,6 +182,24 @@ class Design:
         """The mean of `values`. `exact` replaces it where exact arithmetic has already given it."""
         mean = self.mean(values)
         return self.estimate(mean if exact is None else exact, values - mean, scale, null)
+
+    def one_less_ratio(self, value: float, residual: Floats, denominator: Floats) -> Estimate:
+        """Fieller's interval for 1 - A / B. It excludes 0 exactly when the interval of A - B does.
+
+        `residual` is A less the ratio times B, and `denominator` is B less its mean, both divided by B's mean.
+        """
+        if self.why_no_inference:
+            return Estimate(value, why_no_interval=self.why_no_inference)
+        above, below = self.error_terms(residual), self.error_terms(denominator)
+        se, square = math.sqrt((above * above).sum()), self.critical_value**2
+        if se < _NO_SPREAD:
+            return Estimate(value, se=0.0, why_no_interval=_UNVARYING)
+        room, lean = 1 - square * float((below * below).sum()), square * float((above * below).sum())
+        if room < 1e-9:
+            return Estimate(value, se, why_no_interval="the baseline’s own score is too uncertain to divide by")
+        reach = math.hypot(lean, se * math.sqrt(room * square))
+        low, high = value + (lean - reach) / room, min(1.0, value + (lean + reach) / room)
+        return Estimate(value, se, low, high, method=f"influence function, {self.plan.kind}, Fieller")
 
     def proportion(self, hit: Flags, among: Flags | None, if_empty: str, whole: "Design | None" = None) -> Estimate:
         """The share of `hit` among some rows. `whole` is the cohort, where these rows are one band of it."""

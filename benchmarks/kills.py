@@ -115,12 +115,7 @@ def main() -> None:
             for run in [trial.start(), trial.start()]:
                 trial.finish(run)
             trial.audit()
-        print(
-            (
-                f"{killed} runs killed and {given.races} races: all {len(trial.seen)} archives are whole, and no kernel "
-                "was left."
-            )
-        )
+        print(f"{killed} runs killed and {given.races} races: {len(trial.seen)} archives whole, no kernel left.")
 
 
 if __name__ == "__main__":

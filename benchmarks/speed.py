@@ -204,10 +204,8 @@ def main() -> None:
     bench = Bench(given.work.absolute(), given.seed)
     memory = psutil.virtual_memory().total / 1e9
     print(
-        (
-            f"Seed {bench.seed}; {os.cpu_count()} cores, {memory:.0f} GB, {platform.system()} {platform.machine()}, "
-            f"Python {platform.python_version()}"
-        )
+        f"Seed {bench.seed}; {os.cpu_count()} cores, {memory:.0f} GB, {platform.system()} {platform.machine()}, "
+        f"Python {platform.python_version()}"
     )
     bench.race(1, bench.report(bench.study(100)))  # matplotlib lists the fonts once, on its first use
     for name in given.suites:

@@ -107,7 +107,7 @@ def test_the_report_says_when_auc_and_the_score_disagree():
 def test_run_takes_frames_and_works_inside_a_running_notebook(tmp_path):
     cells = [
         f"import brier_report, pandas as pd\nframe = pd.DataFrame({{'p': {P}, 'y': {Y}}})",
-        "params = {'event': {'statement': 'It happens'}, 'forecasts': {'probability': 'p'}, 'outcomes': {'outcome': 'y'}}",
+        "params = {'event': {'statement': 'E'}, 'forecasts': {'probability': 'p'}, 'outcomes': {'outcome': 'y'}}",
         "print(brier_report.run(params, forecasts=frame).cohorts[0].results['models'][0]['brier_exact'])",
         "brier_report.evaluate(frame, probability='p', outcome='y')",
     ]

@@ -13,7 +13,8 @@ import brier_report
 
 OWN_CELLS = [
     nbformat.v4.new_markdown_cell(
-        "## Our review\n\nSome **firm** words, <script>alert(1)</script>.\n\n- one\n- two\n\n| a | b |\n|---|---|\n| left | 7 |"
+        "## Our review\n\nSome **firm** words, <script>alert(1)</script>.\n\n- one\n- two\n\n"
+        "| a | b |\n|---|---|\n| left | 7 |"
     ),
     "pd.DataFrame({f'column {c}': [f'cell-{r}-{c}' for r in range(90)] for c in range(11)})",
     "pd.DataFrame({'long': range(2000)})",

@@ -5,7 +5,21 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from brier_report.figures.style import BLUE, GREY, HALF, INK, WASH, Plot, legend, panel, scale, series, strokes, styled
+from brier_report.figures.style import (
+    BLUE,
+    GREY,
+    HALF,
+    INK,
+    ORANGE,
+    WASH,
+    Plot,
+    legend,
+    panel,
+    scale,
+    series,
+    strokes,
+    styled,
+)
 from brier_report.results import Curve, Curves
 
 Named = Sequence[tuple[str, Curve]]
@@ -14,41 +28,27 @@ _GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": (0, (3, 
 
 
 @styled
-def reliability(curves: Curves) -> Plot:
-    plot, axes = panel("Forecast probability", "Observed event rate", keys=4, width=5.6, height=2.9)
+def reliability(curves: Curves, warning: str = "") -> Plot:
+    plot, axes = panel("Forecast probability", "Observed event rate", keys=8 if warning else 4, width=5.6, height=2.9)
     edges, shares = curves.spread.x, curves.spread.y
     reach, fitted, low, high = edges[-1], curves.reliability, curves.consistency_low, curves.consistency_high
     top = min(1, max(reach, min(2 * reach, max(fitted.y))))
     floor = -0.16 * top
     heights = [floor + 0.13 * top * share / max(shares) for share in shares]
     outline = [edge for edge in edges for _ in "ab"], [floor, *(height for height in heights for _ in "ab"), floor]
-    entries: list[tuple[Any, str]] = [
-        (
-            axes.plot(fitted.x, fitted.y, color=BLUE, marker="o" if len(fitted.x) < 8 else "", ms=3, zorder=3)[0],
-            "Observed",
-        )
-    ]
-    entries.append((axes.plot([0, reach], [0, reach], **_GUIDE)[0], "Perfect calibration"))
+    (observed,) = axes.plot(fitted.x, fitted.y, color=BLUE, marker="o" if len(fitted.x) < 8 else "", ms=3, zorder=3)
+    (diagonal,) = axes.plot([0, reach], [0, reach], **_GUIDE)
+    entries: list[tuple[Any, str]] = [(observed, "Observed"), (diagonal, "Perfect calibration")]
     if low and high:
-        entries.append(
-            (
-                axes.fill([*low.x, *high.x[::-1]], [*low.y, *high.y[::-1]], facecolor=WASH, edgecolor=WASH)[0],
-                "Consistency band",
-            )
-        )
+        (band,) = axes.fill([*low.x, *high.x[::-1]], [*low.y, *high.y[::-1]], facecolor=WASH, edgecolor=WASH)
+        entries.append((band, "Consistency band"))
     entries.append((axes.fill(*outline, facecolor="#aab3bd")[0], "Spread of forecasts"))
+    if warning:
+        axes.set_title(warning, loc="left", color=ORANGE, fontsize=8, fontweight="bold", pad=4)
     scale(axes, "x", 0, reach, pad=0.01)
     scale(axes, "y", 0, top)
     axes.set_ylim(floor, 1.02 * top)
     legend(plot, entries)
-    return plot
-
-
-@styled
-def marked(plot: Plot, text: str) -> Plot:
-    axes = plot.axes[0]
-    box = {"facecolor": "white", "edgecolor": GREY, "linewidth": 0.6}
-    axes.text(0.03, 0.95, text, transform=axes.transAxes, va="top", bbox=box)
     return plot
 
 

@@ -151,7 +151,9 @@ def scale(axes: Axes, which: str, low: float, high: float, pad: float = 0.02) ->
     marks = MaxNLocator(nbins=6 if high - low > 0.03 or which == "y" else 4, steps=[1, 2, 5, 10]).tick_values(low, high)
     marks = [mark for mark in marks if low <= mark <= high]
     axis = axes.xaxis if which == "x" else axes.yaxis
-    ticks(axis, marks, [f"{round(mark, 12) + 0:g}".replace("-", "−") for mark in marks])
+    places = max((len(f"{mark:.12f}".rstrip("0").partition(".")[2]) for mark in marks), default=0)
+    labels = [f"{mark:.3g}" if places > 5 or high > 1e5 else f"{round(mark, 12) + 0:.{places}f}" for mark in marks]
+    ticks(axis, marks, [label.replace("-", "−") for label in labels])
 
 
 def ticks(axis: Axis, places: Sequence[float], labels: Sequence[str]) -> None:

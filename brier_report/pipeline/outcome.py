@@ -17,7 +17,7 @@ class Headline:
     scored: int
     pending: int
     events: int
-    prevalence: float | None
+    prevalence: Estimate
     mean_forecast: float | None
     brier: Estimate
     baseline_name: str
@@ -35,7 +35,7 @@ class Headline:
         baseline = model["baselines"][0]
         return cls(
             **{name: results["counts"][name] for name in ("scored", "pending", "events")},
-            prevalence=results["prevalence"]["value"],
+            prevalence=Estimate(**results["prevalence"]),
             mean_forecast=model["mean_forecast"]["value"],
             brier=Estimate(**model["brier"]),
             baseline_name=baseline["name"],
@@ -64,6 +64,10 @@ class CohortRun:
     digest: str | None = None
     headline: Headline | None = None
     notices: list[str] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        return ", ".join(self.key.values()) or "All records"
 
     @property
     def results(self) -> dict[str, Any] | None:

@@ -12,14 +12,14 @@ def blocks(subject: Subject) -> list[Block]:
     model, results = subject.model, subject.results
     statistics = [
         ("Brier score", "Mean squared error", model.brier, score),
-        ("Difference from the baseline", "Paired, tested against 0", subject.headline.difference, signed),
+        ("Difference from the baseline", "Paired, record by record", subject.headline.difference, signed),
         ("Skill", "1 − score ÷ the baseline’s score", subject.headline.skill, score),
         ("Log loss", "Punishes confident errors harder; never clipped", model.log_loss, score),
         ("AUC", "Share of pairs in the right order", model.auc, area),
         ("Average precision", "Mean precision at each event", model.average_precision, area),
-        ("Observed to expected", "Tested against 1", model.observed_to_expected, area),
-        ("Calibration slope", "On the log odds, tested against 1", model.slope, area),
-        ("Calibration intercept", "With the slope fixed at 1, tested against 0", model.intercept, area),
+        ("Observed to expected", "Event rate ÷ mean forecast", model.observed_to_expected, area),
+        ("Calibration slope", "Of the outcome on the forecast’s log odds", model.slope, area),
+        ("Calibration intercept", "With the slope fixed at 1", model.intercept, area),
         ("Spiegelhalter’s z", "Near 0 if calibrated; opposite errors can cancel", model.spiegelhalter_z, ratio),
         ("ECE", "Mean gap between forecast and rate, over the bands", model.ece, score),
         ("ICI", "Mean gap between forecast and a smooth curve", model.ici, score),
@@ -37,6 +37,7 @@ def blocks(subject: Subject) -> list[Block]:
         for name, meaning, found, write in statistics
     ]
     note = "results.json holds every figure at full precision, for every model."
+    note = ("A dash marks what is not given for that statistic. " if subject.has_intervals else "") + note
     found: list[Block] = [
         Heading("Appendix"),
         Table(f"Statistics of {named(model.name)}", header, "lrrrr"[:columns], rows, note),
@@ -46,7 +47,8 @@ def blocks(subject: Subject) -> list[Block]:
             "Standard errors come from influence functions. Intervals use Student’s t on "
             f"{counted(freedom, 'degree')} of freedom: on the logit scale for the score and the AUC, on the log scale "
             "for log loss and observed to expected, and on the plain scale otherwise. The p-values here are "
-            "two-sided and not adjusted for their number."
+            "two-sided and not adjusted for their number. They test the slope and observed to expected against 1, "
+            "and the others against 0."
         )
         found.append(Paragraph(text))
     return found

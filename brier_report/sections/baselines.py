@@ -3,7 +3,7 @@
 from brier_report.blocks import Block, Facts, Heading, Paragraph, Table
 from brier_report.results import Comparison, Verdict
 from brier_report.sections.subject import Subject
-from brier_report.words import ABSENT, NOT_STATED, counted, percent, plain, score, signed, stacked
+from brier_report.words import ABSENT, NOT_STATED, counted, joined, percent, plain, score, sentence, signed, stacked
 
 READINGS: dict[Verdict | None, str] = {
     "lower": "Lower error",
@@ -47,7 +47,7 @@ def blocks(subject: Subject) -> list[Block]:
 
 
 def _chosen(subject: Subject, baseline: Comparison) -> str:
-    basis = f"Basis: {baseline.basis or NOT_STATED}"
+    basis = sentence(f"Basis: {baseline.basis or NOT_STATED}")
     history = subject.manifest.history
     if baseline.kind == "default":
         return "A default, because no baseline was declared: 0.5 for every record."
@@ -64,10 +64,11 @@ def _chosen(subject: Subject, baseline: Comparison) -> str:
             f"{percent(baseline.constant)} for every record: the event rate of {counted(history.records, 'record')} "
             f"of {whose}."
         )
-        if history.not_knowable or history.under_evaluation:
-            text += (
-                f" Left out of the history: {history.not_knowable:,} whose outcome was not knowable before the first "
-                f"forecast, and {history.under_evaluation:,} under evaluation here."
-            )
+        causes = {
+            "whose outcome was not knowable before the first forecast": history.not_knowable,
+            "under evaluation here": history.under_evaluation,
+        }
+        if left_out := [f"{count:,} {cause}" for cause, count in causes.items() if count]:
+            text += f" Left out of the history: {joined(left_out)}."
         return text + (f" {basis}" if baseline.basis else "")
     return f"{plain(baseline.constant or 0)} for every record. {basis}"

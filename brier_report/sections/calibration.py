@@ -2,10 +2,9 @@
 
 from brier_report.blocks import Block, Bullets, Chart, Figures, Heading, Paragraph, Span, Table
 from brier_report.figures import curves
-from brier_report.figures.style import Plot
 from brier_report.results import Band, Estimate
 from brier_report.sections.subject import Subject
-from brier_report.words import are, in_prose, interval, percent, ratio, score
+from brier_report.words import counted, in_prose, interval, percent, ratio, score
 
 
 def blocks(subject: Subject) -> list[Block]:
@@ -13,13 +12,7 @@ def blocks(subject: Subject) -> list[Block]:
     if drawn is None:
         return []
     why_none = subject.results.uncertainty.why_none
-
-    def draw() -> Plot:
-        plot = curves.reliability(drawn)
-        return (
-            curves.marked(plot, f"{why_none.capitalize()}: nothing can be read from this curve") if why_none else plot
-        )
-
+    warning = f"{why_none.capitalize()}: read nothing into this curve" if why_none else ""
     alt = (
         f"Reliability diagram. The observed event rate runs from {percent(drawn.reliability.y[0])} at a forecast of "
         f"{percent(drawn.reliability.x[0])} to {percent(drawn.reliability.y[-1])} at "
@@ -48,7 +41,16 @@ def blocks(subject: Subject) -> list[Block]:
     return [
         Heading("Calibration"),
         Paragraph(text),
-        Figures([Chart("reliability", draw, _caption(subject, drawn.consistency_low is not None), alt)]),
+        Figures(
+            [
+                Chart(
+                    "reliability",
+                    lambda: curves.reliability(drawn, warning),
+                    _caption(subject, drawn.consistency_low is not None),
+                    alt,
+                )
+            ]
+        ),
         Bullets(_summaries(subject)),
         _bands(subject),
         Table(
@@ -95,7 +97,7 @@ def _summaries(subject: Subject) -> list[list[str | Span]]:
     )
     slope = _reading(model.slope, 1, "the forecasts were too extreme", "the forecasts were too cautious")
     if model.certain_forecasts and model.slope.value is not None:
-        slope += f" {are(model.certain_forecasts, 'forecast')} 0 or 1, and left out of the slope and the intercept."
+        slope += f" It leaves out {counted(model.certain_forecasts, 'forecast')} of 0 or 1, as does the intercept."
     return [
         [
             Span("Observed to expected", "strong"),

@@ -1,7 +1,7 @@
 """The conclusion: the one comparison that was made, and its scope."""
 
 from brier_report.sections.subject import Subject
-from brier_report.words import are, counted, exact, interval, named, score, signed
+from brier_report.words import counted, exact, interval, named, score, signed
 
 _ASSUMING = {
     "independent": "if the records are independent",
@@ -53,7 +53,7 @@ def _strength(subject: Subject) -> str:
             "unclear": "includes zero, so these records do not show that either is more accurate",
         }[baseline.verdict]
     if subject.is_provisional:
-        claim += f"; it is provisional, because {are(results.counts.pending, 'record')} pending with no stated horizon"
+        claim += f"; it is provisional, because {subject.why_provisional}"
     return f"{claim}."
 
 

@@ -1,5 +1,7 @@
 """Which records the error comes from."""
 
+from decimal import Decimal
+
 from brier_report.blocks import Block, Heading, Paragraph, Table
 from brier_report.sections.subject import Subject
 from brier_report.words import counted, joined, percent, score
@@ -16,12 +18,14 @@ def blocks(subject: Subject) -> list[Block]:
     whole = len(shown) == records
     header = ["Id" if subject.manifest.has_ids else "Row", "Forecast", "Outcome", *["Weight"] * weighted]
     header += ["Squared error", "Contribution", "Share of error"]
+    decimals = [[row.probability for row in shown], *[[row.weight for row in shown]] * weighted]
+    probabilities, *weights, squares = map(_lined_up, [*decimals, [row.square for row in shown]])
     rows = [
         [
-            *(row.id, _brief(row.probability), str(row.outcome), *[_brief(row.weight)] * weighted, _brief(row.square)),
+            *(row.id, probabilities[at], str(row.outcome), *(column[at] for column in weights), squares[at]),
             *(score(row.contribution), percent(row.contribution / brier if brier else None)),
         ]
-        for row in shown
+        for at, row in enumerate(shown)
     ]
     total = sum(row.contribution for row in shown)
     footer = [
@@ -46,5 +50,10 @@ def blocks(subject: Subject) -> list[Block]:
     ]
 
 
-def _brief(decimal: str) -> str:
-    return decimal if len(decimal) <= _LONGEST_DECIMAL else f"≈{float(decimal):.6g}"
+def _lined_up(decimals: list[str]) -> list[str]:
+    """Exact decimals to the same number of places, or marked as rounded where that would be too long."""
+    numbers = [Decimal(text) for text in decimals]
+    places = max(len(f"{number:f}".partition(".")[2]) for number in numbers)
+    if max(len(f"{number:.{places}f}") for number in numbers) > _LONGEST_DECIMAL:
+        return [f"≈{float(number):#.6g}" for number in numbers]
+    return [f"{number:.{places}f}" for number in numbers]

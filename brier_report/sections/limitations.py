@@ -28,7 +28,7 @@ def blocks(subject: Subject) -> list[Block]:
 
 def warnings(subject: Subject) -> Iterator[str]:
     """Those serious enough for the first screen."""
-    params, counts = subject.params, subject.results.counts
+    params = subject.params
     for model in subject.results.models:
         if model.auc.high is not None and model.auc.high < 0.5:
             yield (
@@ -47,10 +47,15 @@ def warnings(subject: Subject) -> Iterator[str]:
         yield "There is no score. That is not a score of 0."
     if params.forecasts.held_out is False:
         yield "These records were used to fit the model, so the score flatters it."
+    if params.forecasts.method == "verbal_confidence":
+        yield (
+            "The probabilities are stated confidence. Nothing here validates such statements as probabilities on "
+            "other questions or prompts."
+        )
     if subject.is_provisional and subject.has_score:
         yield (
-            f"This is not the final score: {are(counts.pending, 'record')} pending, and no horizon is stated. Events "
-            "tend to resolve first, so the scored records may overstate their rate."
+            f"This is not the final score: {subject.why_provisional}. Events tend to resolve first, so the scored "
+            "records may overstate their rate."
         )
 
 
@@ -71,11 +76,6 @@ def _cautions(subject: Subject) -> Iterator[str]:
         yield (
             "It is not stated that these records were held out from fitting. If they were not, the score flatters "
             "the model."
-        )
-    if params.forecasts.method == "verbal_confidence":
-        yield (
-            "The probabilities are stated confidence. Nothing here validates such statements as probabilities on "
-            "other questions or prompts."
         )
     if params.forecasts.method == "transformed_score":
         yield (

@@ -24,7 +24,7 @@ def blocks(subject: Subject) -> list[Block]:
         ("Outcome labels", _labels(subject)),
         ("One record is", event.unit or NOT_STATED),
         ("Population", event.population or NOT_STATED),
-        ("Rows used", _filters(subject)),
+        ("Rows used", filters(subject)),
         ("Prediction moment", event.prediction_moment or NOT_STATED),
         ("Horizon", _horizon(subject)),
         ("Probability", _probability(subject)),
@@ -76,7 +76,7 @@ def _labels(subject: Subject) -> str:
     return text
 
 
-def _filters(subject: Subject) -> str:
+def filters(subject: Subject) -> str:
     sentences = []
     for role, source in (("Forecasts", subject.params.forecasts), ("Outcomes", subject.params.outcomes)):
         tests = []

@@ -30,8 +30,8 @@ def blocks(subject: Subject) -> list[Block]:
     return [
         Heading("Models"),
         Paragraph(
-            f"All {len(models)} models are scored on the same {counted(subject.results.counts.scored, 'record')}. "
-            f"{_findings(subject)}"
+            f"{'Both' if len(models) == 2 else f'All {len(models)}'} models are scored on the same "
+            f"{counted(subject.results.counts.scored, 'record')}. {_findings(subject)}"
         ),
         Table(f"Each model against {named(subject.model.name)}", header, "lrrrrrl", rows, note),
         *map(Paragraph, _disagreement(models)),
@@ -65,7 +65,7 @@ def _disagreement(models: list[Model]) -> list[str]:
     if not pairs:
         return []
     _, sharper, other = max(pairs, key=lambda pair: pair[0])
-    if (sharper.dsc.value or 0) >= (other.dsc.value or 0):
+    if (sharper.mcb.value or 0) - (other.mcb.value or 0) >= (other.dsc.value or 0) - (sharper.dsc.value or 0):
         cause = (
             f"AUC ignores calibration, and its miscalibration is larger: {score(sharper.mcb.value)} against "
             f"{score(other.mcb.value)}."

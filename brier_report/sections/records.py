@@ -29,6 +29,7 @@ def blocks(subject: Subject) -> list[Block]:
         for status in STATUSES
         for line in [each for each in results.ledger if each.status == status] or [LedgerLine(status, None, 0, [], [])]
     ]
+    columns = 5 if any(line.ids for line in lines) else 4
     found: list[Block] = [
         Heading("Records"),
         Paragraph(
@@ -36,11 +37,11 @@ def blocks(subject: Subject) -> list[Block]:
         ),
         Table(
             "The ledger",
-            ["Status", "Reason", "Records", "Share", key],
-            "llrrl",
-            [_row(line, counts.records) for line in lines],
+            ["Status", "Reason", "Records", "Share", key][:columns],
+            "llrrl"[:columns],
+            [_row(line, counts.records)[:columns] for line in lines],
             "worksheet.csv lists every record with its status.",
-            ["Total", "", f"{counts.records:,}", percent(1), ""],
+            ["Total", "", f"{counts.records:,}", percent(1), ""][:columns],
         ),
         *map(Paragraph, filter(None, [_pending(subject), _bounds(subject), _adjustments(subject)])),
     ]

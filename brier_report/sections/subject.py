@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from brier_report.manifest import Manifest
 from brier_report.params.schema import Params
 from brier_report.results import Comparison, Model, Results
-from brier_report.words import named, plain
+from brier_report.words import are, named, plain
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,11 @@ class Subject:
     def is_provisional(self) -> bool:
         """With no window, the records that resolve first are a biased part of the whole."""
         return bool(self.results.counts.pending) and not self.params.has_window
+
+    @property
+    def why_provisional(self) -> str:
+        how = "though every window has ended" if self.params.event.closed else "with no stated horizon"
+        return f"{are(self.results.counts.pending, 'record')} pending {how}"
 
     def record(self, key: str) -> str:
         return f"record {named(key)}" if self.manifest.has_ids else f"row {key}"

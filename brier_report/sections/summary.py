@@ -4,6 +4,7 @@ from brier_report.blocks import Block, Facts, Heading, KeyFigures, Note, Paragra
 from brier_report.results import Judgement
 from brier_report.sections.conclusion import conclusion
 from brier_report.sections.limitations import ALWAYS, warnings
+from brier_report.sections.method import filters
 from brier_report.sections.subject import Subject
 from brier_report.words import ABSENT, cohort_name, counted, interval, joined, named, percent, plain, score, sentence
 
@@ -67,6 +68,7 @@ def _key_figures(subject: Subject) -> list[tuple[str, str, str]]:
 def _records(subject: Subject) -> str:
     timing, manifest = subject.results.timing, subject.manifest
     parts = [subject.params.event.population or "The population is not stated"]
+    parts += filter(None, [filters(subject)])
     if timing.first_issued:
         parts.append(f"scored forecasts were issued from {timing.first_issued} to {timing.last_issued}")
     if manifest.as_of:

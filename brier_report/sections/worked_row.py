@@ -35,7 +35,7 @@ def blocks(subject: Subject) -> list[Block]:
         Heading("Worked row"),
         Paragraph(
             f"Every scored record goes through the same steps, and the results add up to the score of "
-            f"{score(subject.model.brier.value)}. This is the first one."
+            f"{score(subject.model.brier.value)}. Here is one of them."
         ),
         Table(f"The arithmetic of {subject.record(row.id)}", ["Step", "Working", "Result"], "llr", steps),
     ]

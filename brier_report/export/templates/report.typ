@@ -54,7 +54,7 @@
       table.hline(stroke: 0.5pt + grey),
     ),
     ..b.rows.flatten().map(cell),
-    ..b.footer.map(name => text(weight: "bold", size: 0.93em, name)),
+    ..if b.footer != () { (table.footer(repeat: false, ..b.footer.map(name => text(weight: "bold", size: 0.93em, name))),) },
   )
   if b.note != "" { block(above: 0.8em, text(size: 7pt, fill: grey, words(b.note))) }
 })

@@ -30,7 +30,10 @@ for (const table of document.querySelectorAll("table")) {
   filter.setAttribute("aria-label", filter.placeholder);
   filter.addEventListener("input", () => {
     const wanted = filter.value.trim().toLowerCase();
-    for (const row of rows) row.hidden = !row.cells[0].textContent.toLowerCase().includes(wanted);
+    for (const row of rows) {
+      const names = [...row.querySelectorAll("td:not(.r)")].map((cell) => cell.textContent.toLowerCase());
+      row.hidden = !names.some((name) => name.includes(wanted));
+    }
     if (table.tFoot) table.tFoot.hidden = wanted !== "";
   });
   table.parentElement.before(filter);

@@ -79,7 +79,8 @@ SETTINGS = [
 
 
 def expit(log_odds: Floats) -> Floats:
-    return np.reciprocal(1 + np.exp(-log_odds))
+    odds: Floats = np.exp(log_odds)
+    return odds / (1 + odds)
 
 
 def truth(centre: float) -> tuple[float, dict[str, float]]:
@@ -210,7 +211,7 @@ def table(rows: list[dict[str, str]]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=2000, help="cohorts for each setting; the band gets half as many")
+    parser.add_argument("--runs", type=int, default=4000, help="cohorts for each setting; the band gets half as many")
     parser.add_argument("--seed", type=int, default=SEED)
     asked = parser.parse_args()
     if asked.runs < 2:

@@ -182,6 +182,16 @@ def test_no_inference_where_one_record_outweighs_the_rest():
     assert results.models[0].baselines[0].verdict is None
 
 
+def test_a_rate_has_the_degrees_of_freedom_of_the_clusters_that_it_is_taken_over():
+    frame = forecasts().assign(group=np.arange(300) // 10, p=np.repeat([0.9, 0.6, 0.1], [20, 30, 250]))
+    five, two = (
+        each.precision for each in evaluated(frame, cluster="group", thresholds=[0.5, 0.8]).models[0].thresholds
+    )
+    reach = stats.t.ppf(0.975, 4) * five.se / five.value / (1 - five.value)
+    assert five.high == approx(special.expit(special.logit(five.value) + reach))
+    assert (two.high, two.why_no_interval) == (None, "fewer than 3 effective clusters")
+
+
 @pytest.mark.parametrize("p_values", [[], [None], [0.04, None, 0.01, 0.04, 0.03], [0.6, 0.0, 1.0, 0.4]])
 def test_holm(p_values):
     made, adjusted = [p for p in p_values if p is not None], holm(p_values)

@@ -4,10 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from scipy import stats
 from sklearn import metrics
 from statsmodels.stats.multitest import multipletests
+from test_calibration import scored
 from test_intervals import designs, error_of_mean, weights
 from test_scores import evaluated, forecasts
+
+from brier_report.scoring.calibration import observed_to_expected
 
 
 @designs
@@ -55,6 +59,14 @@ def test_flags_are_adjusted_over_every_test_of_every_segment():
         ["worse_than_baseline", "forecasts_too_low"],
         ["forecasts_too_high"],
     ]
+
+
+@pytest.mark.parametrize(("expected", "observed"), [(4, 13), (10, 24), (30, 12)])
+def test_the_test_of_observed_to_expected_is_near_the_exact_one_far_into_its_tail(expected, observed):
+    sample = scored(np.full(2000, expected / 2000), np.arange(2000) < observed).sample(0)
+    count = stats.binom(2000, expected / 2000)
+    mid_p = 2 * min(count.cdf(observed), count.sf(observed - 1)) - count.pmf(observed)
+    assert observed_to_expected(sample).p_value == approx(mid_p, rel=0.4)
 
 
 @pytest.mark.parametrize(

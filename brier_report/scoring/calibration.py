@@ -16,12 +16,13 @@ _SPREAD_BINS = 50
 
 
 def observed_to_expected(sample: Sample) -> Estimate:
+    """On the cube root scale a count's likelihood is nearly normal even in the tails, where Holm's flags are set."""
     design = sample.design
     expected = design.mean(sample.p)
     if expected < 1e-100:
         return undefined("the forecasts expect no event")
     ratio = design.rate / expected
-    return design.estimate(ratio, (design.y - ratio * sample.p) / expected, "log", null=1)
+    return design.estimate(ratio, (design.y - ratio * sample.p) / expected, "cube root", null=1)
 
 
 def spiegelhalter_z(sample: Sample) -> Estimate:

@@ -28,7 +28,7 @@ def auc(sample: Sample) -> Estimate:
 
     of_events = sample.by_row((beaten - area) * scale(events[0], design.events))
     of_non_events = sample.by_row((beating - area) * scale(non_events[0], design.n - design.events))
-    return design.estimate(area, np.where(design.y, of_events, of_non_events), "logit")
+    return design.estimate(area, np.where(design.y, of_events, of_non_events), "logit", over=[design.y, ~design.y])
 
 
 def average_precision(sample: Sample) -> Estimate:

@@ -16,7 +16,7 @@ Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 Codes = NDArray[np.integer[Any]]
 Index = Codes | Flags | slice
-Scale = Literal["plain", "logit", "log"]
+Scale = Literal["plain", "logit", "log", "cube root"]
 
 FEWEST_EVENTS = 10
 FEWEST_UNITS = 3
@@ -111,24 +111,26 @@ class Design:
             return f"fewer than {FEWEST_EVENTS} {'clusters with ' if self.plan.kind == 'clustered' else ''}{which}"
         if self.plan.kind == "serial" and self.unit_count < FEWEST_UNITS:
             return f"fewer than {FEWEST_UNITS} dates"
-        # A unit that outweighs the rest sets the mean, so its own error vanishes from the standard error.
-        if self.effective_units < FEWEST_UNITS - 1e-9:
-            return f"fewer than {FEWEST_UNITS} effective {_UNITS[self.plan.kind]}"
-        return None
+        return self._why_too_few(self._effective_units)
+
+    def _why_too_few(self, effective_units: float) -> str | None:
+        """A unit that outweighs the rest sets the mean, so its own error vanishes from the standard error."""
+        few = effective_units < FEWEST_UNITS - 1e-9
+        return f"fewer than {FEWEST_UNITS} effective {_UNITS[self.plan.kind]}" if few else None
 
     @cached_property
-    def effective_units(self) -> float:
+    def _effective_units(self) -> float:
+        return self.n if self.plan.is_simple or not self.n else self._kish(self.w)
+
+    def _kish(self, w: Floats) -> float:
         """Kish's count: how many units of equal weight would fix a mean as well as these do."""
-        if self.plan.is_simple or not self.n:
-            return self.n
-        return self.total**2 / float(np.square(self.w if self.units is None else self._by_unit(self.w)).sum())
+        return float(w.sum()) ** 2 / float(np.square(w if self.units is None else self._by_unit(w)).sum())
 
     @cached_property
     def degrees_of_freedom(self) -> int:
-        most = self.effective_units - 1
         if self.plan.kind == "serial":
-            most = min(0.4 * self.unit_count ** (2 / 3), self.unit_count / (2 * self.plan.overlap))
-        return max(1, int(most * (1 + 1e-12) + 1e-9))
+            return _whole(min(0.4 * self.unit_count ** (2 / 3), self.unit_count / (2 * self.plan.overlap)))
+        return _whole(self._effective_units - 1)
 
     @property
     def critical_value(self) -> float:
@@ -162,18 +164,29 @@ class Design:
         terms = self.error_terms(influence)
         return math.sqrt(np.square(terms, out=terms).sum())
 
-    def estimate(self, value: float, influence: Floats, scale: Scale = "plain", null: float | None = None) -> Estimate:
-        """`null` is the value to test against."""
-        if self.why_no_inference:
-            return Estimate(value, why_no_interval=self.why_no_inference)
+    def estimate(
+        self,
+        value: float,
+        influence: Floats,
+        scale: Scale = "plain",
+        null: float | None = None,
+        over: Sequence[Flags] = (),
+    ) -> Estimate:
+        """`null` is the value to test against. `over` lists the rows that it averages over, where not all of them."""
+        why, freedom = self.why_no_inference, self.degrees_of_freedom
+        if over and not why and not self.plan.is_simple:
+            fewest = min(self._kish(self.w * rows) for rows in over)
+            why, freedom = self._why_too_few(fewest), min(freedom, _whole(fewest - 1))
+        if why:
+            return Estimate(value, why_no_interval=why)
         se = self.standard_error(influence)
         if se < _NO_SPREAD or (scale != "plain" and value <= 0) or (scale == "logit" and value >= 1):
             return Estimate(value, se=0.0, why_no_interval=_UNVARYING)
-        forward, backward = _SCALES[scale]
-        spread = se / {"plain": 1, "log": value, "logit": value * (1 - value)}[scale]
-        centre, reach = forward(value), spread * self.critical_value
-        p_value = None if null is None else two_sided_p((centre - forward(null)) / spread, self.degrees_of_freedom)
-        method = f"influence function, {self.plan.kind}, t on the {scale} scale"
+        forward, backward, stretch = _SCALES[scale]
+        spread = se / stretch(value)
+        centre, reach = forward(value), spread * critical_value(self.plan.level, freedom)
+        p_value = None if null is None else two_sided_p((centre - forward(null)) / spread, freedom)
+        method = f"influence function, {self.plan.kind}, t({freedom}) on the {scale} scale"
         return Estimate(value, se, backward(centre - reach), backward(centre + reach), p_value, method)
 
     def average(
@@ -210,7 +223,7 @@ class Design:
         base = self.mean(inside)
         share = min(1.0, self.mean(hit & inside) / base)
         if not self.plan.is_simple:
-            return self.estimate(share, inside * (hit - share) / base, "logit")
+            return self.estimate(share, inside * (hit - share) / base, "logit", over=[] if among is None else [among])
         if why := (whole or self).why_no_inference:
             return Estimate(share, why_no_interval=why)
         return _wilson(self.count(hit & inside), size, self.plan.level)
@@ -221,14 +234,24 @@ def ones(size: int) -> Floats:
     return np.broadcast_to(1.0, size)
 
 
+def _whole(freedom: float) -> int:
+    return max(1, int(freedom * (1 + 1e-12) + 1e-9))
+
+
 def _capped_exp(value: float) -> float:
     return math.exp(min(value, 700))
 
 
-_SCALES: dict[str, tuple[Any, Any]] = {
-    "plain": (float, float),
-    "log": (math.log, _capped_exp),
-    "logit": (lambda share: math.log(share / (1 - share)), lambda odds: 1 / (1 + _capped_exp(-odds))),
+# To the scale, back from it, and the derivative of the way back at a given value.
+_SCALES: dict[str, tuple[Any, Any, Any]] = {
+    "plain": (float, float, lambda _: 1),
+    "log": (math.log, _capped_exp, float),
+    "cube root": (math.cbrt, lambda root: min(max(root, 0.0), 1e100) ** 3, lambda value: 3 * math.cbrt(value) ** 2),
+    "logit": (
+        lambda share: math.log(share / (1 - share)),
+        lambda odds: 1 / (1 + _capped_exp(-odds)),
+        lambda share: share * (1 - share),
+    ),
 }
 
 

@@ -1,6 +1,7 @@
 """Parameters from YAML or from Python values, and back to YAML."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from pathlib import Path, PurePath, PureWindowsPath
@@ -114,8 +115,10 @@ def _parse(text: str, origin: str) -> Any:
                 mapping[key] = None if value in _NULLS and item.style is None else value
         return merged | mapping
 
+    # Text copied from a web page has no-break spaces where YAML needs plain ones.
+    text = re.sub(r"(?m)^[- \xa0]+|:\xa0", lambda found: found[0].replace("\xa0", " "), text.lstrip("\ufeff"))
     try:
-        root = yaml.compose(text.lstrip("\ufeff"), Loader=yaml.BaseLoader)
+        root = yaml.compose(text, Loader=yaml.BaseLoader)
         return None if root is None else convert(root, 0)
     except RecursionError:
         raise InputError(
@@ -123,10 +126,15 @@ def _parse(text: str, origin: str) -> Any:
             f"{limits.PARAMETER_VALUES:,} values and {limits.PARAMETER_DEPTH} levels."
         ) from None
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        marks = [mark.line for mark in (error.problem_mark, error.context_mark) if mark]
+        lines = text.splitlines()
+        # An unclosed quote or bracket is only noticed at the end, so show where it opened.
+        at = next((line for line in marks if line < len(lines)), 0)
         raise InputError(
-            f"{origin}{line} is not valid YAML: {printable(str(error.problem))}.",
-            "Indent with spaces, not tabs. Put quotes around a value that holds a colon or starts with a symbol.",
+            f"{origin}, line {at + 1}, is not valid YAML: {printable(str(error.problem))}.",
+            quoted(lines[at]),
+            "Indent with spaces, not tabs. Put single quotes around a value that holds a colon or a backslash, "
+            "or starts with a symbol.",
         ) from None
     except yaml.YAMLError:
         raise InputError(f"{origin} is not a parameter file: it holds characters that YAML forbids.") from None

@@ -3,9 +3,20 @@
 import codecs
 import re
 from decimal import Decimal
+from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Discriminator, Field, Tag, WithJsonSchema, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    WithJsonSchema,
+    model_validator,
+)
 
 from brier_report import limits
 from brier_report.errors import listed, quoted, suggestion
@@ -50,6 +61,16 @@ def _shape(value: Any) -> str:
 
 def _mapping_or_list(value: Any) -> str:
     return "<mapping>" if _shape(value) == "<mapping>" else "<list>"
+
+
+def _filled(fields: Any) -> Any:
+    return {key: value for key, value in fields.items() if value is not None} if isinstance(fields, dict) else fields
+
+
+def _stated(test: Any) -> Any:
+    if test in (None, []):
+        raise ValueError('lists no value. To select empty cells, write ""')
+    return test
 
 
 def _known_encoding(name: str) -> str:
@@ -105,7 +126,9 @@ class Source(Section):
         None, description="Only for text that is not UTF-8, UTF-16 or Windows-1252."
     )
     id: Many[Name] = Field([], description="The column or columns that identify a row.")
-    where: dict[Name, Filter] = Field({}, description="Rows to use: a column's values, or {from: ..., to: ...}.")
+    where: dict[Name, Annotated[Filter, BeforeValidator(_stated)]] = Field(
+        {}, description="Rows to use: a column's values, or {from: ..., to: ...}."
+    )
     keep: Keep | None = Field(None, description="Which of an id's dated rows counts.")
 
 
@@ -177,7 +200,7 @@ class Grouping(Section):
     def intervals(self) -> list[str]:
         """The names of the groups that the edges make, in order."""
         edges = [f"{edge:f}" for edge in self.edges or []]
-        between = [f"{low} to under {high}" for low, high in zip(edges, edges[1:], strict=False)]  # noqa: RUF007
+        between = [f"{low} to under {high}" for low, high in pairwise(edges)]
         return [f"under {edges[0]}", *between, f"{edges[-1]} and over"] if edges else []
 
 
@@ -260,12 +283,16 @@ class Params(Section):
 
     name: Name = Field("report", description="The folder under the output folder. Default: this file's stem.")
     title: Text | None = Field(None, description="The report's title. Default: the event.")
-    about: dict[Name, Text] = Field({}, description="Free fields for the title block.")
+    about: Annotated[dict[Name, Text], BeforeValidator(_filled)] = Field(
+        {}, description="Free fields for the title block."
+    )
     event: Event
     as_of: Name | None = Field(None, description="Outcomes are complete through this date or time.")
     forecasts: Forecasts
     outcomes: Outcomes
-    dates: Choice[Literal["day_first", "month_first"]] | None = Field(None, description="How to read 01/02/2026.")
+    dates: Choice[Literal["day_first", "month_first", "year_first"]] | None = Field(
+        None, description="How to read 01/02/03."
+    )
     decimal: Choice[Literal["point", "comma"]] | None = Field(None, description="How to read 1,234 in an amount.")
     max_invalid: Share = Field(Decimal("0.05"), description="The run stops above this share of invalid records.")
     history: Name | None = Field(None, description="A parameter file of past records.")
@@ -330,7 +357,11 @@ class Params(Section):
         edges = self.bands if isinstance(self.bands, list) else []
         return [
             (not forecasts.probability, "forecasts.probability names no column."),
-            (not outcomes.outcome and not only_events, "outcomes.outcome is required: name the outcome column."),
+            (
+                not outcomes.outcome and not only_events,
+                "outcomes.outcome is required: name the outcome column. "
+                "If a file lists only the events, state outcomes.absent: negative instead.",
+            ),
             (
                 not (outcomes.outcome or outcomes.path or outcomes.occurred_at),
                 "outcomes.outcome is required, unless outcomes.path is a file of events or "

@@ -18,7 +18,7 @@ HORIZON_UNITS = {"h": "hour", "d": "day", "w": "week", "mo": "month", "y": "year
 
 def name_key(name: str) -> str:
     """What two spellings of one column name have in common."""
-    return unicodedata.normalize("NFKC", name).replace("\ufeff", "").strip().casefold()
+    return " ".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").casefold().split())
 
 
 def keyword(value: Any) -> Any:
@@ -46,6 +46,8 @@ def _horizon(value: str) -> str:
     match = re.fullmatch(r"(\d{1,5})\s*([a-z]+)", value.lower())
     for unit, word in HORIZON_UNITS.items():
         if match and int(match[1]) and match[2] in (unit, word, f"{word}s"):
+            if int(match[1]) > {"y": 200, "mo": 2400}.get(unit, 99_999):
+                raise ValueError("must be 200 years at most")
             return f"{int(match[1])}{unit}"
     raise ValueError("must be a whole number and one of h, d, w, mo or y, such as 30d")
 

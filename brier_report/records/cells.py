@@ -81,7 +81,8 @@ class Cells:
                 self.connection,
                 f"SELECT min(v, 13) FROM (SELECT DISTINCT {cell} AS v FROM {self.table.relation} WHERE v IS NOT NULL)",
             )
-            lines.append(f"The column {quoted(name)} holds values such as {listed((found or [])[:12])}.")
+            holds = f"holds values such as {listed(found[:12])}" if found else "is empty"
+            lines.append(f"The column {quoted(name)} {holds}.")
         return InputError(*lines)
 
     def _range(self, query: Query, name: str, bounds: Range, key: str) -> tuple[str, str]:

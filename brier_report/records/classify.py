@@ -189,11 +189,12 @@ def _records(
     query.define(follow_up=_as_reasons(_follow_up(params, as_of, end, occurred)))
     lacking = " OR ".join(f"{slot} IS NULL" for slot, _ in slots)
     settled = "follow_up IS NULL OR follow_up >= 'event_after_window'::reason"
+    outcome = f"(follow_up IS NULL AND kind = {Kind.EVENT})::TINYINT"
     columns = {
         "id": "coalesce(id, '(row ' || row || ')')",
         "reason": f"coalesce(invalid, CASE WHEN {lacking} THEN 'missing_forecast'::reason ELSE follow_up END)",
         "detail": "CASE WHEN fault IS NOT NULL THEN fault_detail WHEN invalid IS NOT NULL THEN outcome_detail END",
-        "outcome": f"CASE WHEN invalid IS NULL AND ({settled}) THEN (follow_up IS NULL AND kind = {Kind.EVENT})::TINYINT END",
+        "outcome": f"CASE WHEN invalid IS NULL AND ({settled}) THEN {outcome} END",
         "label": "label" if "label" in names else "NULL::VARCHAR",
         "rounded": "rounded",
     }

@@ -131,6 +131,9 @@ def _side_by_side(connection: Connection, params: Params, found: ForecastRows, r
             columns.append(f"any_value(CASE WHEN model = {position} THEN {name}_1 END) AS {name}_{position}")
     shared = ["min(weight::DOUBLE) <> max(weight::DOUBLE)"] if params.forecasts.weight else []
     shared += ["min(cluster) <> max(cluster)"] if params.forecasts.cluster else []
+    if found.issued and params.has_window:
+        # A forecast made after another model's window has ended is about a different event.
+        shared.append("min(matures_at) <> max(matures_at) AND max(issued_at)::DATE > min(matures_at)::DATE")
     conflict = f"CASE WHEN {' OR '.join(shared) or 'false'} THEN 'conflicting_forecasts'::reason END"
     columns += [f"coalesce(min(fault), {conflict}) AS fault", "arg_min(fault_detail, (fault, model)) AS fault_detail"]
     connection.execute(
@@ -223,7 +226,7 @@ def _refuse_unstated_scale(cells: Cells, found: ForecastRows, condition: str, na
         cells.connection, f"SELECT {cell}, {found.columns['id']} FROM {relation} WHERE {condition} ORDER BY row LIMIT 4"
     )
     if examples:
-        shown = ", ".join(f"{quoted(written)} (id {quoted(key)})" for written, key in examples)
+        shown = ", ".join(f"{quoted(written)} (id {quoted(key or BLANK)})" for written, key in examples)
         raise InputError(
             f"{cells.where(name)} holds values above 1: {shown}.",
             "If they are percentages, add forecasts.scale: percent. If they are mistakes, add "

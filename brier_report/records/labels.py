@@ -40,14 +40,16 @@ def canonical(connection: Connection, query: Query, cell: str, table: str, most:
     """Give each group its commonest spelling, and return the column that holds it."""
     connection.execute(
         f"""CREATE TABLE {table} AS
-        SELECT spelling, first(spelling ORDER BY n DESC, spelling) OVER (PARTITION BY {group_key("spelling")}) AS meaning
+        SELECT spelling, nfc_normalize(first(spelling ORDER BY n DESC, spelling) OVER same_group) AS meaning
         FROM (SELECT {cell} AS spelling, count(*) AS n FROM {query.sql} WHERE {cell} IS NOT NULL GROUP BY 1
-              LIMIT {most * 10})"""
+              LIMIT {most * 10})
+        WINDOW same_group AS (PARTITION BY {group_key("spelling")})"""
     )
-    groups, spellings = rows(connection, f"SELECT count(DISTINCT meaning), count(*) FROM {table}")[0]
+    census = f"SELECT count(DISTINCT meaning), count(*), bool_or(meaning <> spelling) FROM {table}"
+    groups, spellings, respelt = rows(connection, census)[0]
     if groups > most or spellings == most * 10:
         raise InputError(f"{what} has more than the limit of {most:,} values. Group them with edges or period.")
-    return query.add(f"coalesce({cell if groups == spellings else query.look_up(table, cell)}, '{BLANK}')")
+    return query.add(f"coalesce({query.look_up(table, cell) if respelt else cell}, '{BLANK}')")
 
 
 @dataclass(frozen=True)

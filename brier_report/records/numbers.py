@@ -65,10 +65,10 @@ def _hundredth(text: str) -> str:
 
 
 def amount(query: Query, cell: str, decimal_comma: bool) -> str:
-    """A weight or another quantity, which may carry thousands separators and a currency sign."""
+    """A weight or another quantity, which may carry thousands separators, and a currency or percent sign."""
     point, group = (",", r"[.\s\pZ''’]") if decimal_comma else (r"\.", r"[,\s\pZ''’]")
     plain = r"-?\d+" if decimal_comma else r"-?\d+(\.\d+)?"
-    bare = rf"regexp_replace(translate({cell}, '−', '-'), '{_GAP}*\p{{Sc}}{_GAP}*', '', 'g')"
+    bare = rf"regexp_replace(translate({cell}, '−', '-'), '{_GAP}*(\p{{Sc}}{_GAP}*|%$)', '', 'g')"
     signed = query.add(
         f"CASE WHEN regexp_full_match({cell}, '{plain}') THEN NULL "
         rf"ELSE regexp_replace({bare}, '^\((.*)\)$|^(.*\d)-$', '-\1\2') END"
@@ -79,10 +79,11 @@ def amount(query: Query, cell: str, decimal_comma: bool) -> str:
         f"{signed} END"
     )
     untidy = rf"nullif(lower(regexp_extract(replace({ungrouped}, ',', '.'), '^\+?(-?{_DECIMAL})$', 1)), '')"
-    return query.add(
+    written = query.add(
         f"CASE WHEN strlen({cell}) > {limits.NUMBER_CHARACTERS} THEN NULL WHEN {signed} IS NULL THEN {cell} "
         f"ELSE {untidy} END"
     )
+    return query.add(f"CASE WHEN suffix({cell}, '%') THEN {_hundredth(written)} ELSE {written} END")
 
 
 def uses_decimal_comma(

@@ -1,295 +1,165 @@
-"""Look at a user's files and draft a parameter file. It never decides the event, or which word is positive."""
+"""Draft a parameter file for a user's files. It never decides the event, or which word is positive."""
 
 import json
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from brier_report import scratch
-from brier_report.database import Connection, among, connect, rows, value
+from brier_report.database import connect
 from brier_report.errors import InputError, printable
 from brier_report.params.schema import Source
 from brier_report.params.values import name_key
-from brier_report.records.labels import PENDING, label_key
-from brier_report.records.repeats import has_repeats
-from brier_report.records.tables import Reader, Table
-
-_MOST_COLUMNS = 300
-_SAMPLE = 20_000
-_MOST_LABELS = 6
-_MOST_GROUPS = 40
-_FEWEST_CLUSTERS = 10
-_DEFAULT_LABELS = {"0", "1", "true", "false", "yes", "no"}
-_HINTS = {
-    "id": r"(^|[^a-z])(id|key|ref|no|number|invoice)($|[^a-z])|id$",
-    "probability": r"prob|^p($|[^a-z])|pred|score|risk|conf|forecast|chance|^pd$",
-    "outcome": r"outcome|result|^y$|label|target|obs|actual|event|status|correct|return|default|won|flag|rlz|truth|credit",
-    "date": r"date|time|_at$|_on$|day$",
-}
-
-
-@dataclass(frozen=True)
-class Column:
-    """What a sample of a column holds. Shares are of its filled cells."""
-
-    name: str
-    cell: str
-    filled: int
-    distinct: int
-    examples: list[str]
-    numeric: float
-    fractions: float  # from 0 to 1
-    percents: float  # from 0 to 100
-    dated: float
-    negative_code: str | None
-
-    def hints(self, kind: str) -> bool:
-        return bool(re.search(_HINTS[kind], name_key(self.name)))
-
-    @property
-    def is_label(self) -> bool:
-        return 0 < self.distinct <= _MOST_LABELS and self.dated < 0.5
-
-    @property
-    def is_probability(self) -> bool:
-        return (
-            self.fractions > 0.9
-            and not set(self.examples) <= {"0", "1"}
-            and not (self.is_label and self.hints("outcome"))
-        )
-
-    @property
-    def is_date(self) -> bool:
-        return self.dated > 0.9
+from brier_report.records.profile import Column, Findings, examine
+from brier_report.records.tables import Reader
 
 
 def propose(data: Path, outcomes: Path | None, folder: Path) -> str:
     """The text of a parameter file that will stand in `folder`."""
+    paths = [path for path in (data, outcomes) if path]
     with scratch.held(scratch.new_folder()) as spool, connect(spool / "spill") as connection:
         reader = Reader(connection, Path.cwd(), spool)
         try:
-            first = reader.load("forecasts", Source.model_validate({"path": str(data)}), None)
-            second = (
-                reader.load("outcomes", Source.model_validate({"path": str(outcomes)}), None) if outcomes else first
-            )
+            tables = [
+                reader.load(role, Source.model_validate({"path": str(path)}), None)
+                for role, path in zip(("forecasts", "outcomes"), paths, strict=False)
+            ]
         finally:
             reader.close()
-        if not first.size:
-            raise InputError(f"{first.origin} has no rows under a header.")
-        paths = [Path(os.path.relpath(path, folder)).as_posix() for path in (data, outcomes) if path]
-        return _draft(connection, first, second, paths)
-
-
-def _profile(connection: Connection, table: Table) -> list[Column]:
-    step = max(1, table.size // _SAMPLE)
-    connection.execute(f"CREATE OR REPLACE TABLE sample AS FROM {table.relation} WHERE hash(row) % {step} = 0")
-    found = []
-    for name in table.names[:_MOST_COLUMNS]:
-        number = "try_cast(replace(rtrim(v, '% '), ',', '.') AS DOUBLE) / if(suffix(v, '%'), 100, 1)"
-        dated = r"regexp_matches(v, '^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}($|[ T])|^\d{1,2}[- ]\pL{3,9}[- ]\d{2,4}|^\pL{3,9} \d{1,2},? \d{4}')"
-        filled = f"SELECT {table[name]} AS v FROM sample WHERE v IS NOT NULL AND NOT {among('lower(v)', PENDING)}"
-        *counts, code = rows(
-            connection,
-            f"""SELECT count(*), count(DISTINCT k), coalesce(list_sort(list(DISTINCT k))[:{_MOST_LABELS + 1}], []), avg((x IS NOT NULL)::INT),
-                avg(coalesce(x BETWEEN 0 AND 1, false)::INT), avg(coalesce(x BETWEEN 0 AND 100, false)::INT), avg(dated::INT),
-                CASE WHEN count(DISTINCT x) FILTER (x < 0) = 1 THEN [min(v) FILTER (x < 0), avg((x < 0)::INT)::VARCHAR] END
-            FROM (SELECT v, {label_key("v")} AS k, {number} AS x, {dated} AS dated FROM ({filled}))""",
-        )[0]
-        size, distinct, examples, numeric, fractions, percents, dates = (count or 0 for count in counts)
-        coded = float(code[1]) if code else 0
-        found.append(
-            Column(
-                name,
-                table[name],
-                size,
-                distinct,
-                examples or [],
-                numeric,
-                fractions + coded,
-                percents,
-                dates,
-                code and code[0],
-            )
-        )
-    return found
-
-
-def _ranked(columns: list[Column], kind: str) -> list[Column]:
-    return sorted(columns, key=lambda column: not column.hints(kind))
-
-
-def _draft(connection: Connection, first: Table, second: Table, paths: list[str]) -> str:
-    ours = _profile(connection, first)
-    theirs = ours if second is first else _profile(connection, second)
-    probabilities = _ranked([each for each in ours if each.is_probability], "probability")
-    percents = [each for each in ours if each.percents > 0.98 and each.hints("probability") and not each.is_label]
-    chosen = probabilities or percents
-    labels = [each for each in theirs if each.is_label and each.name not in [column.name for column in chosen]]
-    labels.sort(
-        key=lambda each: (
-            not each.hints("outcome"),
-            each.distinct < 2,
-            not set(each.examples) <= _DEFAULT_LABELS,
-            each.distinct,
-        )
-    )
-    key, other_key = _ids(connection, first, ours, second, theirs, chosen)
-    dates = _ranked([each for each in ours if each.is_date], "date")
-    clusters = _clusters(connection, first, ours, labels[0], chosen) if labels and second is first else []
-    groups = [
-        each for each in ours if 1 < each.distinct <= _MOST_GROUPS and each not in (*chosen, *labels[:1], *dates, key)
-    ]
-    spellings = _spellings(connection, second, labels[0]) if labels else []
-
+        if not tables[0].size:
+            raise InputError(f"{tables[0].origin} has no rows under a header.")
+        found = examine(connection, tables[0], tables[-1])
+    relative = [_relative(path, folder) for path in paths]
     lines = [
-        "# A draft by brier-report init. Read each line: columns are proposed from their names and values.",
-        "event:",
-        "  statement:  # REQUIRED: the event that each probability is for, as a sentence",
+        "# A draft by brier-report init. Its columns are proposed from their names and values, so read each line.",
+        *_event(found),
+        *_forecasts(found, relative[0], two_files=bool(outcomes)),
+        *_outcomes(found, relative[1] if outcomes else None),
+        *_breakdowns(found),
     ]
-    if labels and not set(labels[0].examples) <= _DEFAULT_LABELS:
-        lines += [
-            f"  # REQUIRED: say what each value of the outcome column means. It holds {_yaml(spellings)}.",
-            *(
-                "  positive: []  # the event happened",
-                "  negative: []  # it did not",
-                "  # void: []  # never to be scored, such as a tie",
-            ),
-        ]
-    elif labels:
-        lines.append(
-            f"  # The outcome column holds {_yaml(spellings)}. Unless you state positive, 1, true and yes mean the "
-            "event."
-        )
-    lines += [
-        "  # horizon: 30d  # the window of each record; needs as_of and issued_at",
-        *(f"  # {name}:" for name in ("unit", "population", "prediction_moment", "rubric")),
-        "# as_of: 2026-09-30  # outcomes are complete through this date",
-        "forecasts:",
-        f"  path: {_yaml(paths[0])}",
-        f"  id: {_yaml(key.name)}"
-        if key
-        else "  # id:  # no column is unique. List those that together identify a forecast",
-        _choice("probability", chosen, "no column looks like a probability"),
-    ]
-    if chosen and not probabilities:
-        lines.append("  # scale: percent  # REQUIRED if these values, which run above 1, are percentages")
-    if chosen and chosen[0].negative_code:
-        lines.append(
-            f"  # missing: [{_yaml(chosen[0].negative_code)}]  # if this value means that there is no forecast"
-        )
-    if dates:
-        lines.append(f"  # issued_at: {_yaml(dates[0].name)}  # if this dates each forecast{_others(dates[1:])}")
-    if clusters:
-        lines.append(
-            f"  cluster: {_yaml(clusters[0].name)}  # it repeats, and the outcome is constant within "
-            f"it{_others(clusters[1:])}"
-        )
-    lines += [
-        "  # held_out: true  # if none of these records was used to fit the model",
-        "  # method: classifier",
-        "outcomes:",
-    ]
-    if second is not first:
-        lines.append(f"  path: {_yaml(paths[1])}")
-        lines += (
-            [f"  id: {_yaml(other_key.name)}"]
-            if other_key and key and name_key(other_key.name) != name_key(key.name)
-            else []
-        )
-        lines += [f"  # occurred_at: {_yaml(each.name)}" for each in theirs if each.is_date][:1]
-        lines.append("  # absent: negative  # if the file lists only the events; needs a horizon")
-    lines += [
-        _choice("outcome", labels, "no column looks like an outcome"),
-        "  # provenance:",
-        "# baselines: [{name: Planning rate, constant: 0.2, basis: How it was chosen}]",
-    ]
-    if groups:
-        lines += [
-            f"# segments: {_yaml([each.name for each in groups[:6]])}",
-            f"# cohorts: {{by: {_yaml(groups[0].name)}}}",
-        ]
     return "\n".join(lines) + "\n"
 
 
-def _ids(
-    connection: Connection,
-    first: Table,
-    ours: list[Column],
-    second: Table,
-    theirs: list[Column],
-    probabilities: list[Column],
-) -> tuple[Column | None, Column | None]:
-    """The forecasts' id, and the column of the other file that shares most of its values."""
-    possible = [
-        each for each in ours if each not in probabilities and each.filled and each.distinct > 0.9 * each.filled
+def _relative(path: Path, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(path.expanduser(), folder)).as_posix()
+    except ValueError:  # on another Windows drive
+        return path.absolute().as_posix()
+
+
+def _event(found: Findings) -> list[str]:
+    lines = ["event:", "  statement:  # REQUIRED: the event that each probability is for, as a sentence"]
+    if found.outcomes:
+        holds = f"{_yaml(found.outcomes[0].name)} holds {_yaml(found.labels)}"
+        if found.outcomes[0].has_default_labels:
+            lines.append(f"  # {holds}. Unless you state positive, 1, true and yes mean the event.")
+        else:
+            lines += [
+                f"  # REQUIRED: {holds}. Put each value in its list.",
+                "  positive: []  # the event happened",
+                "  negative: []  # it did not",
+                "  pending: []  # not known yet",
+                "  void: []  # never to be scored, such as a tie",
+            ]
+    return [
+        *lines,
+        "  # horizon: 30d  # if the event must occur within a window; needs as_of and issued_at",
+        "  # unit:  # what one record is",
+        "  # population:  # which records the files cover",
+        "  # prediction_moment:  # when each forecast is made",
+        "  # rubric:  # the rules that decide an outcome",
+        "# as_of: YYYY-MM-DD  # outcomes are complete through this date",
     ]
-    possible = [
-        each
-        for each in possible
-        if each.hints("id") or each.numeric < 1 or not any("." in text for text in each.examples)
+
+
+def _forecasts(found: Findings, path: str, two_files: bool) -> list[str]:
+    lines = ["forecasts:", f"  path: {_yaml(path)}"]
+    if len(found.id) > 1:
+        lines.append(f"  id: {_names(found.id)}  # check this: no single column identifies a forecast, and these do")
+    elif found.id:
+        lines.append(f"  id: {_names(found.id)}")
+    elif two_files:
+        lines.append("  id:  # REQUIRED: the column or columns that both files share")
+    else:
+        lines.append("  # id:  # no columns identify a forecast, so row numbers stand in")
+    if found.model:
+        lines += [
+            f"  model: {_yaml(found.model.name)}  # it seems to name the model of each row",
+            "  # models: []  # which to compare, with the one under review first",
+        ]
+    lines.append(_choice("probability", found.probabilities, "no column looks like a probability"))
+    if found.probabilities[1:] and not found.model:
+        lines.append("  # To compare models, list their columns, with the one under review first.")
+    if found.probabilities and not found.probabilities[0].is_probability:
+        lines.append("  # scale: percent  # REQUIRED if these values, which run above 1, are percentages")
+    if codes := sorted({each.negative_code for each in found.probabilities if each.negative_code}):
+        lines.append(f"  # missing: {_yaml(codes)}  # if this stands for no forecast")
+    if dates := found.issued:
+        lines.append(f"  # issued_at: {_yaml(dates[0].name)}  # if this dates each forecast{_others(dates)}")
+    if clusters := found.clusters:
+        why = f"it repeats, and the outcome is constant within it{_others(clusters)}"
+        lines.append(f"  cluster: {_yaml(clusters[0].name)}  # {why}")
+    elif subjects := found.subjects:
+        lines.append(f"  # cluster: {_yaml(subjects[0].name)}  # if records that share it are not independent")
+    return [
+        *lines,
+        "  # held_out: true  # if none of these records was used to fit the model",
+        "  # method: classifier  # or transformed_score, verbal_confidence, judgement, market",
     ]
-    if second is first:
-        unique = (
-            each
-            for each in _ranked(possible, "id")
-            if value(connection, f"SELECT count({each.cell}) FROM {first.relation}") == first.size
-        )
-        return next((each for each in unique if not has_repeats(connection, first.relation, each.cell)), None), None
-
-    def shared(pair: tuple[Column, Column]) -> tuple[int, bool]:
-        matches = (
-            f"SELECT count(DISTINCT {pair[1].cell}) FROM sample WHERE {pair[1].cell} IN (SELECT {pair[0].cell} FROM "
-            f"{first.relation})"
-        )
-        return value(connection, matches), pair[0].hints("id")
-
-    others = _ranked([each for each in theirs if each.distinct > each.filled / 10], "id")
-    pairs = [(one, other) for one in _ranked(possible, "id")[:4] for other in others[:4]]
-    return max(pairs, key=shared) if pairs else (None, None)
 
 
-def _clusters(
-    connection: Connection, table: Table, columns: list[Column], outcome: Column, probabilities: list[Column]
-) -> list[Column]:
-    """Repeated columns within which the outcome never varies, and by more than chance would allow. Coarsest first."""
-    found = []
-    known = f"{outcome.cell} IS NOT NULL AND NOT {among(f'lower({outcome.cell})', PENDING)}"
-    for column in columns:
-        if column is outcome or column in probabilities or not _FEWEST_CLUSTERS <= column.distinct < column.filled:
-            continue
-        groups, mixed, repeats = rows(
-            connection,
-            f"""SELECT count(*), count(*) FILTER (low <> high), sum(n - 1) FROM (
-                SELECT min(lower({outcome.cell})) AS low, max(lower({outcome.cell})) AS high, count(*) AS n FROM {table.relation}
-                WHERE {known} AND {column.cell} IS NOT NULL GROUP BY {column.cell})""",
-        )[0]
-        if groups and not mixed and repeats >= max(_FEWEST_CLUSTERS, groups / 5) and outcome.distinct > 1:
-            found.append(column)
-    return sorted(found, key=lambda column: column.distinct)
+def _outcomes(found: Findings, path: str | None) -> list[str]:
+    lines = ["outcomes:"]
+    if path:
+        lines.append(f"  path: {_yaml(path)}")
+        if not found.outcome_id:
+            lines.append("  id:  # REQUIRED: no column of this file shares a value with the forecasts' id")
+        elif [name_key(each.name) for each in found.outcome_id] != [name_key(each.name) for each in found.id]:
+            lines.append(f"  id: {_names(found.outcome_id)}")
+        if dates := found.occurred:
+            lines.append(f"  # occurred_at: {_yaml(dates[0].name)}  # if this dates each event{_others(dates)}")
+    if path and not found.outcomes:
+        lines += [
+            "  # REQUIRED: no column looks like an outcome, so choose one of the next two lines.",
+            "  # absent: negative  # every row is an event; needs event.horizon, or event.closed: true",
+            "  # outcome:  # a column of labels, or of amounts with event.positive: {above: 0}",
+        ]
+    else:
+        none = "no column looks like an outcome. For an amount, add event.positive: {above: 0}"
+        lines.append(_choice("outcome", found.outcomes, none))
+        if path:
+            lines.append("  # absent: negative  # if the file lists only the events; needs event.horizon")
+    return [*lines, "  # provenance:  # where the outcomes come from, and who resolved them"]
 
 
-def _spellings(connection: Connection, table: Table, column: Column) -> list[str]:
-    query = (
-        f"SELECT {column.cell} AS v FROM {table.relation} WHERE v IS NOT NULL GROUP BY 1 ORDER BY count(*) DESC, 1 "
-        "LIMIT 12"
-    )
-    return [spelling for (spelling,) in rows(connection, query)]
+def _breakdowns(found: Findings) -> list[str]:
+    lines = ["# baselines: [{name: Planning rate, constant: 0.2, basis: How it was chosen}]"]
+    by = [_yaml(each.name) for each in found.groups[:1]]
+    by += [f"{{column: {_yaml(each.name)}, period: month}}" for each in found.issued[:1]]
+    if found.groups:
+        lines.append(f"# segments: {_yaml([each.name for each in found.groups[:6]])}  # breakdowns within a report")
+    if by:
+        lines.append(f"# cohorts: {{by: [{', '.join(by)}], min_records: 30}}  # a report for each")
+    return lines
 
 
 def _choice(key: str, columns: list[Column], if_none: str) -> str:
     if not columns:
         return f"  {key}:  # REQUIRED: {if_none}"
-    return f"  {key}: {_yaml(columns[0].name)}" + (f"  # check this{_others(columns[1:])}" if columns[1:] else "")
+    return f"  {key}: {_yaml(columns[0].name)}" + (f"  # check this{_others(columns)}" if columns[1:] else "")
 
 
 def _others(columns: list[Column]) -> str:
-    return f"; or {', '.join(_yaml(each.name) for each in columns[:20])}" if columns else ""
+    return f"; or {', '.join(_yaml(each.name) for each in columns[1:21])}" if columns[1:] else ""
+
+
+def _names(columns: list[Column]) -> str:
+    return _yaml([each.name for each in columns] if columns[1:] else columns[0].name)
 
 
 def _yaml(text: str | list[str]) -> str:
     if isinstance(text, list):
         return f"[{', '.join(map(_yaml, text))}]"
-    if re.fullmatch(r"[\w./][\w./ -]*", text) and text == text.strip() and text.lower() != "null":
+    if re.fullmatch(r"-?[\w./][\w./ -]*", text) and text == text.strip() and text.lower() != "null":
         return text
     return json.dumps(text, ensure_ascii=printable(text) != text)

@@ -81,8 +81,10 @@ def unmatched_outcomes(
     if strays:
         near = rows(
             connection,
-            f"""SELECT f.key, o.key FROM (SELECT key, {_loose("key")} AS loose FROM {ours} ANTI JOIN {theirs} USING (key)) f
-            JOIN (SELECT key, {_loose("key")} AS loose FROM strays) o USING (loose) GROUP BY ALL ORDER BY 1, 2 LIMIT 3""",
+            f"""SELECT f.key, o.key
+            FROM (SELECT key, {_loose("key")} AS loose FROM {ours} ANTI JOIN {theirs} USING (key)) f
+            JOIN (SELECT key, {_loose("key")} AS loose FROM strays) o USING (loose)
+            GROUP BY ALL ORDER BY 1, 2 LIMIT 3""",
         )
         if near:
             pairs = ", ".join(f"{quoted(left)} and {quoted(right)}" for left, right in near)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brier_report.database import Connection, rows
+from brier_report.database import Connection, rows, value
+from brier_report.errors import InputError, quoted
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,12 @@ def settle(
         FROM leading_rows WINDOW same_key AS (PARTITION BY settle_key)
         QUALIFY row_number() OVER (PARTITION BY settle_key ORDER BY spelling) = 1"""
     )
+    shortened = r"regexp_matches(settle_key, '(^|\|)\d[.,]\d+[eE]\+\d\d($|\|)')"
+    if example := value(connection, f"SELECT min(settle_key) FROM {name}_keys WHERE {shortened}"):
+        raise InputError(
+            f"Several rows of the {name} have the id {quoted(example)}, a long number that has lost its last digits.",
+            "A spreadsheet or a float column does that. Export the ids again, as text.",
+        )
     repeated, replaced = rows(
         connection,
         f"""SELECT coalesce(sum(tied_rows - 1) FILTER (NOT conflict), 0), coalesce(sum(all_rows - tied_rows), 0)

@@ -3,8 +3,11 @@
 import glob
 import os
 import re
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +15,7 @@ import duckdb
 
 from brier_report import limits
 from brier_report.archive.sums import file_digest
-from brier_report.database import Connection, literal, rows, value
+from brier_report.database import Connection, rows, value
 from brier_report.errors import InputError, printable, quoted
 from brier_report.manifest import InputFile
 from brier_report.params.files import portable
@@ -20,10 +23,13 @@ from brier_report.params.schema import Source
 from brier_report.params.values import name_key
 from brier_report.records.formats.columns import Reading, Wanted
 from brier_report.records.formats.delimited import read_delimited
-from brier_report.records.formats.json_rows import read_json
+from brier_report.records.formats.json_rows import looks_like_json, read_json
 from brier_report.records.formats.text import survey
 from brier_report.records.formats.typed import read_frame, read_parquet
-from brier_report.records.totals import drop_totals_row, may_say_total
+from brier_report.records.other_lines import drop_closing_rows, drop_repeated_headers, may_say_total
+
+# bzip2, xz, zstd and 7-Zip
+_OTHER_COMPRESSION = (b"BZh9", b"\xfd7zX", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
 
 
 @dataclass
@@ -53,7 +59,7 @@ class Reader:
     def load(self, role: str, source: Source, wanted: Wanted, frame: Any = None) -> Table:
         names = None if wanted is None else list({name_key(name): name for name in reversed(wanted)}.values())[::-1]
         if frame is not None:
-            table = Table(f"The {role} frame")
+            table = Table(f"{role} (a data frame)")
             self._append(role, table, read_frame(self.connection, frame, table.origin, names, f"{role}_frame"))
             self._frames.append(InputFile(role=role, name="a data frame", size=None, sha256=None))
         else:
@@ -116,23 +122,25 @@ class Reader:
             if source.sheet and not is_workbook:
                 raise InputError(f"{role}.sheet is for workbooks, and {origin} is not one.")
             if ending in ("parquet", "pq") or (magic == b"PAR1" and ending not in ("csv", "txt", "tsv")):
-                self._append(role, table, read_parquet(self.connection, path, origin, wanted), in_place=only)
+                reading = read_parquet(self.connection, path, origin, wanted)
+                with _damage_refused(origin):
+                    self._append(role, table, reading, in_place=only and reading.numbered)
             elif is_workbook:
                 from brier_report.records.formats.workbook import read_workbook
 
                 self._append(role, table, read_workbook(path, origin, source.sheet, wanted, copy))
             elif magic == b"\xd0\xcf\x11\xe0":
                 raise InputError(f"{origin} is an old or password-protected workbook. Save it as plain xlsx or CSV.")
-            elif ending in ("json", "jsonl", "ndjson"):
-                self._append(
-                    role, table, read_json(self.connection, survey(path, origin, source.encoding), wanted, copy)
-                )
+            elif magic in _OTHER_COMPRESSION:
+                raise InputError(f"{origin} is compressed, and not with gzip. Unpack it first.")
             else:
                 text = survey(path, origin, source.encoding)
-                notes = read_delimited(
-                    self.connection, text, wanted, copy, lambda rows: self._append(role, table, rows)
-                )
-                table.other_lines += notes
+                if ending in ("json", "jsonl", "ndjson") or looks_like_json(text):
+                    self._append(role, table, read_json(self.connection, text, wanted, copy))
+                else:
+                    load = partial(self._append, role, table)
+                    notes = read_delimited(self.connection, text, wanted, copy, load)
+                    table.other_lines += notes
                 if text.encoding not in ("ascii", "utf-8") and not source.encoding:
                     table.choices.append(f"{origin} was read as {text.encoding} text.")
         except PermissionError:
@@ -157,34 +165,35 @@ class Reader:
         select = f"SELECT {cells}, {may_say_total('opening')} AS opening FROM ({source})"
         start = 0 if first_file else value(self.connection, f"SELECT coalesce(max(rowid) + 1, 0) FROM {role}")
         self.connection.execute(f"CREATE TABLE {role} AS {select}" if first_file else f"INSERT INTO {role} {select}")
-        if not reading.typed:
-            repeats_header = " AND ".join(
-                f"replace(c{index}, chr(65279), '') = {literal(name.strip())}"
-                for index, name in enumerate(reading.columns)
-            )
-            last = list(reading.columns)[-1].strip()
-            quick = f"suffix(c{len(table.names) - 1}, {literal(last)})"
-            table.other_lines += value(
-                self.connection,
-                f"DELETE FROM {role} WHERE rowid >= {start} AND CASE WHEN {quick} THEN {repeats_header} END",
-            )
-            table.other_lines += drop_totals_row(self.connection, role, start)
+        if reading.header:
+            table.other_lines += drop_repeated_headers(self.connection, role, start, reading, table.origin)
+            table.other_lines += drop_closing_rows(self.connection, role, start)
 
     def _finish(self, role: str, table: Table) -> None:
         if not table.relation:
             number = "row_number() OVER ()" if table.other_lines else "rowid + 1"
             table.relation = f"(SELECT {number} AS row, * EXCLUDE (opening) FROM {role})"
         lengths = ", ".join(f"max(strlen(c{index}))" for index in range(len(table.names)))
-        try:
+        with _damage_refused(table.origin):
             table.size, *longest = rows(self.connection, f"SELECT count(*), {lengths} FROM {table.relation}")[0]
-        except (duckdb.InvalidInputException, duckdb.SerializationException) as error:
-            raise InputError(f"{table.origin} is damaged: {printable(str(error).splitlines()[0][:200])}") from None
         for name, length in zip(table.names, longest, strict=True):
             if (length or 0) > limits.FIELD_BYTES:
                 raise InputError(
                     f"{table.origin}, column {quoted(name)}, holds a value of {length:,} bytes, "
                     f"and the limit is {limits.FIELD_BYTES:,}."
                 )
+
+
+@contextmanager
+def _damage_refused(origin: str) -> Iterator[None]:
+    """A bad Parquet page shows only when it is scanned, and often as DuckDB's plainest error."""
+    try:
+        yield
+    except duckdb.Error as error:
+        if type(error) not in (duckdb.Error, duckdb.InvalidInputException, duckdb.SerializationException):
+            raise
+        cause = printable(str(error).splitlines()[0][:200])
+        raise InputError(f"{origin} is damaged ({cause}). Fetch or export it again.") from None
 
 
 def _stamp(path: Path) -> tuple[int, ...]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from brier_report.database import Connection, Query, first_of, literal, rows
+from brier_report.database import Connection, Query, first_of, literal, rows, value
 from brier_report.errors import InputError, quoted
 from brier_report.records.numbers import MISSING
 
@@ -15,6 +15,7 @@ PERIOD_FORMATS = {
 }
 
 _ISO = r"(1[6-9]|2\d)\d\d-\d\d-\d\d([T ]([01]\d|2[0-3]):\d\d(:\d\d(\.\d+)?(Z|[-+]\d\d(:\d\d)?)?)?)?"
+_CLOCKED = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4} ([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d)?"
 _MONTHS = (
     *("jan|ene|gen|jän", "feb|f[eé]v", "mar|mär|mrz|mrt|maa", "apr|avr|abr", "may|mai|mag|mei", "jun|juin|giu"),
     *("jul|juil|lug", "aug|ao[uû]|ago", "sep|set", "oct|okt|ott|out", "nov", "dec|d[eé][cz]|dic"),
@@ -23,6 +24,17 @@ _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
 _CLOCK = (
     r"^(.*?)(?:,? at |,? |t|_|:)(\d{1,2}):(\d\d)(?::(\d\d)([.,]\d+)?)? ?(?:([ap])\.?m\.?)?"
     r" ?(z|utc|gmt)? ?(?:([-+])(\d{1,2}):?(\d\d)?)?(?: utc)?$"
+)
+_DAY = r"(\d{4})(0[1-9]|1[0-2])([0-3]\d)"
+# Rarer forms, each with its usual one.
+_FORMS = (
+    (rf"^{_DAY}t?([0-2]\d)([0-5]\d)([0-5]\d)(z|[-+]\d{{4}})?$", r"\1-\2-\3 \4:\5:\6\7"),
+    (r"^(19[5-9]\d|20\d\d)(0[1-9]|1[0-2])([0-3]\d)t?([0-2]\d)([0-5]\d)(z?)$", r"\1-\2-\3 \4:\5\6"),
+    (r"^(19[5-9]\d|20\d\d)(0[1-9]|1[0-2])([0-3]\d)t?([0-2]\d)$", r"\1-\2-\3 \4:00"),
+    (rf"^{_WEEKDAY}([a-z]+ \d+) (\d+:[\d:]+(?: \S+)?) (\d{{4}})$", r"\1 \3 \2"),  # the date command
+    (r"([-+]\d\d:?\d\d) ?[(\[].*$", r"\1"),  # a zone's name after its offset
+    (r" (\d\d?) ?([ap]m)$", r" \1:00 \2"),
+    (r" (\d\d?)\.(\d\d)\.(\d\d)([.,]\d+)?( [ap]m)?$", r" \1:\2:\3\4\5"),
 )
 
 
@@ -42,6 +54,15 @@ class Moment:
         return f"({self.start} > {other.end})"
 
 
+@dataclass
+class _Shape:
+    """What a date column holds anywhere."""
+
+    untidy: bool  # spellings other than ISO 8601
+    offsets: bool
+    timed: bool
+
+
 class Calendar:
     """Reads the date columns of one table. They share one order of day and month."""
 
@@ -51,35 +72,41 @@ class Calendar:
         """`cells` maps each date column in `relation` to its name in the file."""
         self.choices: list[str] = []
         self._table = f"{name}_dates"
-        self._shapes: dict[str, tuple[bool, bool, bool]] = {}
+        self._shapes: dict[str, _Shape] = {}
         for cell in cells:
+            untidy = f"CASE WHEN ltrim({_plain_clock(cell)}, '0:') <> '' THEN 'clocked' ELSE 'untidy' END"
             kind = first_of(
-                [(f"NOT {_is_iso(cell)}", "0"), (f"strlen({cell}) = 10", "1"), (_has_offset(cell), "2")],
-                f"CASE WHEN ltrim({cell}[12:], '0:.') = '' THEN 1 ELSE 3 END",
+                [(f"NOT {_is_iso(cell)}", untidy), (f"strlen({cell}) = 10", "'date'"), (_has_offset(cell), "'offset'")],
+                f"CASE WHEN ltrim({cell}[12:], '0:.') = '' THEN 'date' ELSE 'time' END",
             )
             kinds = {k for (k,) in rows(connection, f"SELECT DISTINCT {kind} FROM {relation} WHERE {cell} IS NOT NULL")}
-            self._shapes[cell] = (0 in kinds, 2 in kinds, bool(kinds & {2, 3}))
-        untidy = [cell for cell, (other, _, _) in self._shapes.items() if other]
-        if untidy:
-            values = " UNION ALL ".join(
-                f"SELECT DISTINCT {cell} AS spelling, '{cell}' AS cell FROM {relation} WHERE NOT {_is_iso(cell)}"
-                for cell in untidy
+            self._shapes[cell] = _Shape(
+                bool(kinds & {"untidy", "clocked"}), "offset" in kinds, bool(kinds - {"untidy", "date"})
             )
-            self._read_spellings(connection, values, cells, origin, stated)
+        values = [
+            f"SELECT DISTINCT {_stem(cell)} AS spelling, '{cell}' AS cell FROM {relation} WHERE NOT {_is_iso(cell)}"
+            for cell, shape in self._shapes.items()
+            if shape.untidy
+        ]
+        if values:
+            self._read_spellings(connection, " UNION ALL ".join(values), cells, origin, stated)
 
     def read(self, query: Query, cell: str) -> Moment:
-        untidy, offsets, timed = self._shapes[cell]
-        cast = f"try_cast({cell} AS TIMESTAMPTZ)::TIMESTAMP" if offsets else f"try_cast({cell} AS TIMESTAMP)"
-        # A column in which every time is midnight is a column of dates that a program has padded.
-        bare = f"strlen({cell}) = 10" if timed else "true"
-        blank = f"{cell} IS NULL"
-        if untidy:
-            other = query.look_up(f"(FROM {self._table} WHERE cell = '{cell}')", cell)
-            cast = f"CASE WHEN {other} IS NULL THEN {cast} ELSE {other}.start END"
-            bare = f"coalesce({other}.bare, {bare})" if timed else "true"
+        shape = self._shapes[cell]
+        cast = f"try_cast({cell} AS TIMESTAMPTZ)::TIMESTAMP" if shape.offsets else f"try_cast({cell} AS TIMESTAMP)"
+        bare, blank = f"strlen({cell}) = 10", f"{cell} IS NULL"
+        if shape.untidy:
+            stem = query.add(_stem(cell))
+            other = query.look_up(f"(FROM {self._table} WHERE cell = '{cell}')", stem)
+            clock = f"to_microseconds(epoch_us(try_cast(split_part({cell}, ' ', 2) AS TIME)))"
+            cast = first_of(
+                [(f"{other} IS NULL", cast), (f"{stem} = {cell}", f"{other}.start")], f"{other}.start + {clock}"
+            )
+            bare = f"{stem} = {cell} AND coalesce({other}.bare, {bare})"
             blank = f"({blank} OR coalesce({other}.blank, false))"
         start = query.add(cast)
-        return Moment(start, query.add(bare) if timed else bare, f"({start} IS NULL AND NOT {blank})")
+        # A column in which every time is midnight is a column of dates that a program has padded.
+        return Moment(start, query.add(bare) if shape.timed else "true", f"({start} IS NULL AND NOT {blank})")
 
     def _read_spellings(
         self, connection: Connection, values: str, cells: dict[str, str], origin: str, stated: str | None
@@ -87,7 +114,11 @@ class Calendar:
         connection.execute(f"CREATE TABLE {self._table}_parts AS {_split(f'({values})')}")
         day_first = self._order(connection, cells, origin, stated) != "month_first"
         day, month = ("a", "b") if day_first else ("b", "a")
-        date = f"try(make_date(year, coalesce(month, {month}), coalesce(day, {day})))::TIMESTAMP"
+        parts = f"year, coalesce(month, {month}), coalesce(day, {day})"
+        if stated == "year_first":
+            short_year = "a + if(a < 69, 2000, 1900)"
+            parts = f"if(short, {short_year}, if(a IS NULL, year, NULL)), coalesce(month, b), coalesce(day, year % 100)"
+        date = f"try(make_date({parts}))::TIMESTAMP"
         start = f"CASE WHEN year BETWEEN 1600 AND 2999 THEN {date} + to_microseconds(micros) END"
         connection.execute(
             f"""CREATE TABLE {self._table} AS SELECT spelling, cell,
@@ -96,9 +127,13 @@ class Calendar:
         )
         timed = f"SELECT DISTINCT cell FROM {self._table} WHERE zoned OR meaning.start <> meaning.start::DATE"
         for (cell,) in rows(connection, timed):
-            self._shapes[cell] = (True, self._shapes[cell][1], True)
+            self._shapes[cell].timed = True
 
     def _order(self, connection: Connection, cells: dict[str, str], origin: str, stated: str | None) -> str | None:
+        if stated == "year_first":
+            return stated
+        if not stated:
+            self._refuse_if_year_may_lead(connection, origin)
         kind = first_of(
             [
                 ("a > 12 AND a <= 31 AND b <= 12", "'day_first'"),
@@ -137,6 +172,20 @@ class Calendar:
             return order
         return None
 
+    def _refuse_if_year_may_lead(self, connection: Connection, origin: str) -> None:
+        """26-01-05 passes for a day-first date. A leading year shows itself by varying less than the last part."""
+        example = value(
+            connection,
+            f"""SELECT CASE WHEN bool_and(short AND b <= 12 AND year % 100 BETWEEN 1 AND 31)
+                AND count(DISTINCT a) < count(DISTINCT year) THEN min(spelling) END
+            FROM {self._table}_parts WHERE a IS NOT NULL""",
+        )
+        if example:
+            raise InputError(
+                f"{origin}: {quoted(example)} could have the year first or last.",
+                "Add dates: year_first, dates: day_first or dates: month_first to the parameters.",
+            )
+
 
 def fixed_moment(connection: Connection, text: str, key: str, stated: str | None) -> Moment:
     """A date that the parameters give, such as as_of."""
@@ -154,6 +203,15 @@ def _is_iso(cell: str) -> str:
     return f"regexp_full_match({cell}, '{_ISO}')"
 
 
+def _plain_clock(cell: str) -> str:
+    return f"CASE WHEN regexp_full_match({cell}, '{_CLOCKED}') THEN split_part({cell}, ' ', 2) END"
+
+
+def _stem(cell: str) -> str:
+    """A spelling less its plain clock, which a cast can read. A million times then need only their few dates parsed."""
+    return f"CASE WHEN regexp_full_match({cell}, '{_CLOCKED}') THEN split_part({cell}, ' ', 1) ELSE {cell} END"
+
+
 def _has_offset(cell: str) -> str:
     return f"regexp_matches({cell}[20:], '[-+Z]')"
 
@@ -162,8 +220,10 @@ def _split(values: str) -> str:
     """SQL for each spelling's parts. Where day and month could be either way round, they are `a` and `b`."""
     query = Query(values)
     query.define(text=r"regexp_replace(lower(spelling), '[\s\pZ]+', ' ', 'g')")
-    compact = r"'^(\d{4})(\d\d)(\d\d)t?(\d\d)(\d\d)(\d\d)(z?)$', '\1-\2-\3 \4:\5:\6\7'"
-    query.define(spaced=f"CASE WHEN contains(text, ':') THEN text ELSE regexp_replace(text, {compact}) END")
+    respelt = [
+        (f"regexp_matches(text, '{form}')", f"regexp_replace(text, '{form}', '{usual}')") for form, usual in _FORMS
+    ]
+    query.define(spaced=first_of(respelt, "text"))
     clock = "['date', 'hour', 'minute', 'second', 'fraction', 'half', 'zone', 'sign', 'zone_hour', 'zone_minute']"
     query.define(clock=f"regexp_extract(spaced, '{_CLOCK}', {clock})")
     query.define(date="coalesce(nullif(clock.date, ''), spaced)")
@@ -182,7 +242,7 @@ def _split(values: str) -> str:
         named_month=f"CASE WHEN word IS NOT NULL THEN {month_name} END",
         year_first="strlen(coalesce(nullif(n.first, ''), digits[1])) = 4",
         ends="CASE WHEN n.first <> '' THEN [n.first, n.last] ELSE digits END",
-        count=r"CASE WHEN regexp_full_match(text, '\d+([.,]\d+)?') THEN try_cast(replace(text, ',', '.') AS DOUBLE) END",
+        count=r"try_cast(replace(regexp_extract(spaced, '^\d+([.,]\d+)?$'), ',', '.') AS DOUBLE)",
     )
 
     def whole(text: str) -> str:
@@ -206,15 +266,18 @@ def _split(values: str) -> str:
             ("count BETWEEN 10000 AND 80000", "TIMESTAMP '1899-12-30' + to_seconds(round(count * 86400))"),
             ("count BETWEEN 1e8 AND 5e9", "make_timestamp((count * 1e6)::BIGINT)"),
             ("count BETWEEN 1e11 AND 5e12", "make_timestamp((count * 1e3)::BIGINT)"),
+            ("count BETWEEN 1e14 AND 5e15", "make_timestamp(count::BIGINT)"),
+            ("count BETWEEN 1e17 AND 5e18", "make_timestamp(try_cast(text AS BIGINT) // 1000)"),
         ]
     )
     either = "n.first <> '' AND NOT year_first"
+    seconds = f"(({hour}) * 60 + {part('minute')} - {offset}) * 60 + {part('second')}"
     return f"""SELECT spelling, cell, {year} AS year, n.mark = '.' AS dotted, {counted} AS counted,
+        {either} AND strlen(n.last) <= 2 AS short,
         CASE WHEN n.first = '' THEN named_month WHEN year_first THEN {whole("n.middle")} END AS month,
         CASE WHEN year_first THEN {whole("ends[2]")} WHEN n.first = '' THEN {whole("ends[1]")} END AS day,
         CASE WHEN {either} THEN {whole("n.first")} END AS a, CASE WHEN {either} THEN {whole("n.middle")} END AS b,
-        CASE WHEN {real_clock} THEN
-            ((({hour}) * 60 + {part("minute")} - {offset}) * 60 + {part("second")}) * 1000000 + {fraction} END AS micros,
+        CASE WHEN {real_clock} THEN ({seconds}) * 1000000 + {fraction} END AS micros,
         clock.hour = '' AND (count IS NULL OR n.first <> '' OR (count < 1e5 AND count = floor(count))) AS bare,
         clock.zone <> '' OR clock.sign <> '' AS zoned,
         text IN ({", ".join(map(literal, [*MISSING, "nat", "none"]))}) AS blank

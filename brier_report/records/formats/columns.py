@@ -10,14 +10,19 @@ from brier_report.params.values import name_key
 # The names of the columns to read. None, which `init` uses, asks for all of them.
 Wanted = Sequence[str] | None
 
+TOTAL_WORDS = (
+    r"\s*((grand|sub) ?)?(totals?|totale|totaal|total g[eé]n[eé]ral|sum|summe|gesamt\w*|average|mean)( ?\(.*\))?\W*"
+)
+
 
 @dataclass
 class Reading:
     relation: str
     columns: dict[str, str]  # the name in the file -> SQL for its text
-    typed: bool = False  # a store with a schema: it holds no titles, blank lines or totals
+    header: Sequence[str] = ()  # every name in a sheet or text table; other stores hold no totals or notes
     blank: str = "false"  # SQL: the whole row is empty
     opening: str = "NULL::VARCHAR"  # SQL: the row's first filled cell, where a totals row names itself
+    numbered: bool = False  # the relation offers DuckDB's own file_row_number
     choices: list[str] = field(default_factory=list)
 
 
@@ -41,7 +46,7 @@ def locate(header: Sequence[str], wanted: Wanted, origin: str) -> list[int]:
             named = [column for column in header if column.strip()]
             raise MissingColumnError(
                 f"{origin} has no column {quoted(name)}.{suggestion(name, named)}",
-                f"Its columns are {listed(named, 30)}." if named else "It is empty.",
+                f"Its columns are {listed(named, 30)}." if named else "It holds no column names.",
             )
         exact = [position for position in found if header[position].strip() == name]
         if len(found) > 1 and len(exact) != 1:

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import duckdb
@@ -12,7 +12,7 @@ from brier_report import limits
 from brier_report.database import Connection, file_literal, literal, rows
 from brier_report.errors import InputError, printable, quoted
 from brier_report.params.values import name_key
-from brier_report.records.formats.columns import Reading, Wanted, header_row, holds, locate
+from brier_report.records.formats.columns import TOTAL_WORDS, Reading, Wanted, header_row, holds, locate
 from brier_report.records.formats.text import TextFile
 
 _SEPARATORS = (",", ";", "\t", "|", " ")
@@ -40,9 +40,9 @@ def read_delimited(
     if file.has_quotes and len(fields) > 1:
         relation = f"(SELECT * FROM {relation} WHERE {_no_merged_rows(fields, header.separator)})"
     connection.execute("DROP TABLE IF EXISTS reject_errors; DROP TABLE IF EXISTS reject_scans")
-    columns = {header.names[position]: fields[position] for position in positions}
+    columns = {header.names[at]: _unquoted(fields[at]) if file.has_quotes else fields[at] for at in positions}
     try:
-        load(Reading(relation, columns, blank=_blank_row(fields), opening=f"coalesce({', '.join(fields[:10])})"))
+        load(Reading(relation, columns, header.names, _blank_row(fields), f"coalesce({', '.join(fields[:10])})"))
     except duckdb.InvalidInputException as error:
         cause = str(error).splitlines()[0].removeprefix("Invalid Input Error: ")
         raise InputError(f"{file.origin} cannot be read as a table: {printable(cause[:300])}") from None
@@ -57,11 +57,18 @@ def csv_relation(path: Path, separator: str, fields: list[str], options: str = "
         {options})"""
 
 
+def _unquoted(field: str) -> str:
+    """DuckDB keeps the quotes of a field that is padded into line, and of ="007", which guards zeros from Excel."""
+    return rf"""CASE WHEN suffix({field}, '"') THEN regexp_replace({field}, '^(?:\s+|=)"([^"]*)"$', '\1')
+        ELSE {field} END"""
+
+
 def _blank_row(fields: list[str]) -> str:
-    """One filled cell settles it cheaply for nearly every row."""
-    everything = f"concat({', '.join(fields)})"
-    return rf"""CASE WHEN {fields[0]} >= '!' AND {fields[0]} < '~' THEN false
-        ELSE regexp_full_match({everything}, '[\s\pZ\x1a]*') END"""
+    """An empty row, a ruled line, or a comment padded with separators. The first cell settles nearly every row."""
+    first, rest = fields[0], f"concat('', {', '.join(fields[1:]) or 'NULL'})"
+    return rf"""CASE WHEN {first} >= '.' AND {first} < '~' THEN false WHEN prefix({first}, '# ') THEN {rest} = ''
+        WHEN prefix({first}, '#') THEN false
+        ELSE regexp_full_match(concat({first}, {rest}), '[\s\pZ\x1a]*|[\s:]*--[-\s:]*') END"""
 
 
 def _find_header(file: TextFile, wanted: Wanted) -> Header:
@@ -72,6 +79,29 @@ def _find_header(file: TextFile, wanted: Wanted) -> Header:
             "If it is UTF-16 with no byte-order mark, add encoding: utf-16-le beside path.",
         )
     csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_BYTES))
+    header = _likeliest_header(lines, wanted)
+    # NumPy writes its header as a comment.
+    if wanted and not holds(header.names, wanted):
+        bare = _likeliest_header([line.removeprefix("# ") for line in lines], wanted)
+        header = bare if holds(bare.names, wanted) else header
+    return _fitted(header, lines[header.lines : header.lines + 20])
+
+
+def _fitted(header: Header, lines: list[str]) -> Header:
+    """Allow for a header that ends in a separator or opens with #, and for R's row numbers, which have no name."""
+    lines = [line for line in lines if line.strip()]
+    widths = {len(_row_at([line], 0, header.separator)[0]) for line in lines}
+    names = header.names
+    if widths == {len(names) + 1} and all(re.match(r'"\d+"[ \t]', line) for line in lines):
+        names = ["", *names]
+    elif widths == {len(names) - 1} and names[0] == "#" and header.separator == " ":
+        names = names[1:]
+    while widths and len(names) > max(widths) and not names[-1].strip():
+        names = names[:-1]
+    return replace(header, names=names)
+
+
+def _likeliest_header(lines: list[str], wanted: Wanted) -> Header:
     keys = set(map(name_key, wanted or ()))
     found = []
     for separator in _SEPARATORS:
@@ -133,9 +163,11 @@ def _notes_among_rejects(connection: Connection, file: TextFile, header: Header,
     notes = 0
     for line, kind, text, _ in sorted(rejects):
         text = (text or "").strip()
-        if not text.strip(f"{header.separator} \t\x1a") or re.fullmatch(r"[-=+|:_ \t]{3,}", text):
+        if not text.strip(f"{header.separator} \t\x1a") or re.fullmatch(r"[-=+|:_ \t]{3,}|```\w*", text):
             continue
         cells = next(csv.reader([text.splitlines()[0]], delimiter=header.separator))
+        if "\n" in text and text.splitlines()[0].count('"') % 2:
+            kind = "UNQUOTED VALUE"
         is_comment = text.startswith("#") and (len(cells) == 1 or text.startswith("# "))
         if kind in ("MISSING COLUMNS", "TOO MANY COLUMNS") and (is_comment or text in footer):
             notes += 1
@@ -155,13 +187,14 @@ def _notes_among_rejects(connection: Connection, file: TextFile, header: Header,
 
 
 def _footer(path: Path, header: Header) -> set[str]:
-    """The closing lines that hold a single field of several words, such as "Exported on 3 May"."""
+    """The closing lines that are a total, or a single field of several words, such as "Exported on 3 May"."""
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - 20_000))
         lines = file.read().decode("utf-8", "replace").splitlines()
     footer = set()
     for line in reversed([line.strip() for line in lines if line.strip(f"{header.separator} \t")]):
-        if " " not in line or len(next(csv.reader([line], delimiter=header.separator))) > 1:
+        first, *rest = next(csv.reader([line], delimiter=header.separator)) or [""]
+        if not re.fullmatch(TOTAL_WORDS, first, re.IGNORECASE) and (" " not in line or rest):
             break
         footer.add(line)
     return footer

@@ -1,93 +1,143 @@
 """JSON and JSON Lines. Values are taken as text, so that no type is ever guessed."""
 
 import json
+import re
 from pathlib import Path
-from typing import Any
 
 import duckdb
 
 from brier_report import limits
-from brier_report.database import Connection, file_literal, literal, rows
+from brier_report.database import Connection, file_literal, literal, rows, value
 from brier_report.errors import InputError, printable
 from brier_report.params.values import name_key
-from brier_report.records.formats.columns import Reading, Wanted, locate
+from brier_report.records.formats.columns import Reading, Wanted, holds, locate
 from brier_report.records.formats.text import TextFile
+
+_MEND = "Save it as a list of objects, or one object a line, with no comments and no comma after the last."
+
+
+def looks_like_json(file: TextFile) -> bool:
+    with file.open() as stream:
+        return bool(re.match(r'\ufeff?\s*(\[\s*)?\{\s*"[^"]*"\s*:', stream.read(1000)))
 
 
 def read_json(connection: Connection, file: TextFile, wanted: Wanted, copy: Path) -> Reading:
     head = "".join(file.head()).lstrip()
-    if head.startswith("{") and _is_one_document(head):
-        path, layout = _unwrap(file, copy), "array"
-    else:
-        with file.path.open("rb") as stream:
-            marked = stream.read(3) == b"\xef\xbb\xbf"
-        path = file.path if file.is_plain and not marked else file.copy(copy)
-        layout = "array" if head.startswith("[") else "unstructured"
-    relation = f"""read_json_objects({file_literal(path)}, format = '{layout}', hive_partitioning = false,
-        compression = 'uncompressed', maximum_object_size = {limits.ROW_BYTES * 8})"""
+    if head and not re.match(r"\{|\[\s*[{\]]", head):
+        raise InputError(f"{file.origin} does not open with a JSON object or a list of them.", _MEND)
+    with file.path.open("rb") as stream:
+        marked = stream.read(3) == b"\xef\xbb\xbf"
+    path = file.path if file.is_plain and not marked else file.copy(copy)
     try:
-        shapes = rows(connection, f"SELECT DISTINCT json_keys(json) FROM {relation} LIMIT {limits.COLUMNS}")
+        if head.startswith("{") and _is_one_document(head, wanted):
+            return _unwrap(connection, path, file.origin, wanted)
+        layout = "array" if head.startswith("[") else "unstructured"
+        return _objects(connection, _scan(path, layout, limits.ROW_BYTES * 8), file.origin, wanted)
     except duckdb.InvalidInputException as error:
         cause = str(error).splitlines()[0].rpartition('", ')[2].removeprefix("Invalid Input Error: ")
-        raise InputError(f"{file.origin} is not valid JSON: {printable(cause[:200])}") from None
+        cause = cause.partition(". ")[0].replace(str(path.absolute()), file.origin)
+        raise InputError(f"{file.origin} is not valid JSON: {printable(cause[:200])}.", _MEND) from None
+
+
+def _scan(path: Path, layout: str, most_bytes: int) -> str:
+    return f"""read_json_objects({file_literal(path)}, format = '{layout}', hive_partitioning = false,
+        compression = 'uncompressed', maximum_object_size = {most_bytes})"""
+
+
+def _pointer(*keys: str) -> str:
+    return literal("".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys))
+
+
+def _objects(connection: Connection, relation: str, origin: str, wanted: Wanted) -> Reading:
+    """`relation` has one object a row, in the column `json`. A name such as model.p reaches into an inner object."""
+    shapes = rows(connection, f"SELECT DISTINCT json_keys(json) FROM {relation} LIMIT {limits.COLUMNS}")
     if len(shapes) == limits.COLUMNS:
-        raise InputError(f"{file.origin} has more than {limits.COLUMNS:,} different sets of keys.")
-    spellings: dict[str, set[str]] = {}
+        raise InputError(f"{origin} has more than {limits.COLUMNS:,} different sets of keys.")
+    spellings: dict[str, dict[str, str]] = {}
     for (keys,) in shapes:
         if wanted and keys:
-            locate(keys, [name for name in wanted if name_key(name) in map(name_key, keys)], file.origin)
+            locate(keys, [name for name in wanted if name_key(name) in map(name_key, keys)], origin)
         for key in keys or ():
-            spellings.setdefault(name_key(key), set()).add(key)
+            spellings.setdefault(name_key(key), {})[key] = _pointer(key)
+    for name in wanted or ():
+        inner = _pointer(*name.split("."))
+        probe = f"SELECT 1 FROM {relation} WHERE json_exists(json, {inner}) LIMIT 1"
+        if name_key(name) not in spellings and "." in name and rows(connection, probe):
+            spellings[name_key(name)] = {name: inner}
     header = [min(found) for found in spellings.values()]
-    chosen = [header[position] for position in locate(header, wanted, file.origin)]
-    keys = [key for name in chosen for key in sorted(spellings[name_key(name)])]
-    pointers = ", ".join(literal("/" + key.replace("~", "~0").replace("/", "~1")) for key in keys)
-    columns = {
-        name: f"coalesce({', '.join(f'cells[{keys.index(key) + 1}]' for key in sorted(spellings[name_key(name)]))})"
-        for name in chosen
-    }
-    cells = f"(SELECT json_extract_string(json, [{pointers}]) AS cells FROM {relation} WHERE json::VARCHAR <> '{{}}')"
-    return Reading(cells, columns)
+    pointers: list[str] = []
+    columns = {}
+    for position in locate(header, wanted, origin):
+        own = sorted(spellings[name_key(header[position])].values())
+        columns[header[position]] = f"coalesce({', '.join(f'cells[{len(pointers) + i + 1}]' for i in range(len(own)))})"
+        pointers += own
+    cells = f"json_extract_string(json, [{', '.join(pointers)}]) AS cells"
+    return Reading(f"(SELECT {cells} FROM {relation} WHERE json::VARCHAR NOT IN ('{{}}', 'null'))", columns)
 
 
-def _is_one_document(head: str) -> bool:
+def _is_one_document(head: str, wanted: Wanted) -> bool:
     """Whether the file is one object around the whole table, and not an object for each row."""
     try:
         first, end = json.JSONDecoder().raw_decode(head)
     except (ValueError, RecursionError):
-        return "}\n{" not in head
-    return not head[end:].strip() and any(isinstance(item, list | dict) for item in first.values())
+        return not re.search(r"\}\s*\n\{", head)
+    plain = [key for key, item in first.items() if not isinstance(item, list | dict)]
+    return not head[end:].strip() and len(plain) < len(first) and not (wanted and holds(plain, wanted))
 
 
-def _unwrap(file: TextFile, copy: Path) -> Path:
-    """Write out the rows of {"data": [...]}, or of a table that pandas saved by column, index or split."""
-    with file.open() as stream:
-        text = stream.read(limits.JSON_DOCUMENT_BYTES + 1)
-    if len(text) > limits.JSON_DOCUMENT_BYTES:
-        raise InputError(f"{file.origin} is one object of over {limits.JSON_DOCUMENT_BYTES:,} bytes. Use JSON Lines.")
-    try:
-        document = json.loads(text.removeprefix("\ufeff"), parse_float=str, parse_int=str, parse_constant=str)
-        table = _rows_of(document, file.origin)
-    except InputError:
-        raise
-    except (ValueError, TypeError, RecursionError) as error:
-        raise InputError(f"{file.origin} is not a valid JSON table: {printable(str(error))}.") from None
-    copy.write_text(json.dumps(table), encoding="utf-8")
-    return copy
-
-
-def _rows_of(document: dict[str, Any], origin: str) -> list[Any]:
-    parts = list(document.values())
-    tables = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)]
+def _unwrap(connection: Connection, path: Path, origin: str, wanted: Wanted) -> Reading:
+    """The rows of {"data": [...]}, or of a table that pandas saved by column, by index or split."""
+    size = path.stat().st_size
+    if size > limits.JSON_DOCUMENT_BYTES:
+        raise InputError(f"{origin} is one object of over {limits.JSON_DOCUMENT_BYTES:,} bytes. Use JSON Lines.")
+    # Parts are taken as text: unnesting a long list of the JSON type takes quadratic time.
+    connection.execute(
+        f"""CREATE OR REPLACE TABLE json_parts AS
+        SELECT unnest(json_keys(json)) AS key, unnest(json_extract_string(json, '$.*')) AS json
+        FROM {_scan(path, "unstructured", size + 1024)}"""
+    )
+    # Each part is compact by now, so its first two characters tell what it holds.
+    openings = dict(rows(connection, f"SELECT key, concat(json[:2]) FROM json_parts LIMIT {limits.COLUMNS + 1}"))
+    names, kinds = list(openings), {opening[:1] for opening in openings.values()}
+    tables = [key for key, opening in openings.items() if opening == "[{"]
     if len(tables) == 1:
-        return tables[0]
-    if {"columns", "data"} <= document.keys():
-        return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
-    if not tables and all(isinstance(part, list) for part in parts):
-        return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
-    if all(isinstance(part, dict) for part in parts):
-        if all(key.isdecimal() for key in document):
-            return parts
-        index = dict.fromkeys(key for part in parts for key in part)
-        return [{name: part.get(key) for name, part in document.items()} for key in index]
-    raise InputError(f"{origin} does not hold exactly one table. Save it as a list of objects, one for each row.")
+        return _objects(connection, _items(connection, tables[0]), origin, wanted)
+    if "columns" in openings and openings.get("data") == "[[":
+        header = [str(name) for name in json.loads(value(connection, f"SELECT json {_part('columns')}"))]
+        relation = f"(SELECT json_extract_string(json, '$[*]') AS cells FROM {_items(connection, 'data')})"
+        if not value(connection, f"SELECT bool_or(len(cells) <> {len(header)}) FROM {relation}"):
+            return Reading(relation, {header[at]: f"cells[{at + 1}]" for at in locate(header, wanted, origin)})
+    elif kinds == {"{"} and (all(map(str.isdecimal, names)) or (wanted and not any(holds(names, [w]) for w in wanted))):
+        return _objects(connection, "json_parts", origin, wanted)
+    elif kinds in ({"{"}, {"["}) and not tables:
+        return _columns(connection, [names[at] for at in locate(names, wanted, origin)], kinds == {"{"}, origin)
+    raise InputError(f"{origin} does not hold exactly one table.", _MEND)
+
+
+def _part(key: str) -> str:
+    return f"FROM json_parts WHERE key = {literal(key)}"
+
+
+def _items(connection: Connection, key: str) -> str:
+    items = f"SELECT unnest(json_extract_string(json, '$[*]')) AS json {_part(key)}"
+    connection.execute(f"CREATE OR REPLACE TABLE json_items AS {items}; DROP TABLE json_parts")
+    return "json_items"
+
+
+def _columns(connection: Connection, names: list[str], indexed: bool, origin: str) -> Reading:
+    """Columns that are lists line up by position, and those that are objects by their keys."""
+    keys, cells = ("json_keys(json)", "$.*") if indexed else ("range(json_array_length(json)::BIGINT)", "$[*]")
+    connection.execute("CREATE OR REPLACE TABLE json_cells (place INTEGER, key VARCHAR, cell VARCHAR)")
+    lengths = {
+        value(
+            connection,
+            f"""INSERT INTO json_cells
+            SELECT {place}, unnest({keys}), unnest(json_extract_string(json, '{cells}')) {_part(name)}""",
+        )
+        for place, name in enumerate(names)
+    }
+    if len(lengths) > 1 and not indexed:
+        raise InputError(f"{origin} has columns of different lengths, from {min(lengths):,} to {max(lengths):,}.")
+    spread = ", ".join(f"any_value(cell) FILTER (place = {place}) AS f{place}" for place in range(len(names)))
+    relation = f"(SELECT {spread} FROM json_cells GROUP BY key ORDER BY min(rowid))"
+    return Reading(relation, {name: f"f{place}" for place, name in enumerate(names)})

@@ -21,30 +21,37 @@ def read_parquet(connection: Connection, path: Path, origin: str, wanted: Wanted
         raise InputError(f"{origin} is not a readable Parquet file: {printable(cause[:200])}") from None
     header = stored if len(stored) == len(schema) else [name for name, *_ in schema]
     columns = {header[place]: _as_text(*schema[place][:2]) for place in locate(header, wanted, origin)}
-    return Reading(parquet(path), columns, typed=True)
+    return Reading(parquet(path), columns, numbered="file_row_number" not in map(str.lower, header))
 
 
 def read_frame(connection: Connection, frame: Any, origin: str, wanted: Wanted, name: str) -> Reading:
-    """A pandas or polars frame, or a mapping of columns."""
+    """A pandas or polars frame, a NumPy record array, or a mapping of columns."""
+    if fields := getattr(getattr(frame, "dtype", None), "names", None):
+        frame = {field: frame[field] for field in fields}
     if isinstance(frame, Mapping):
         frame = _from_columns(frame, origin)
+    if hasattr(type(frame), "collect") and hasattr(type(frame), "collect_schema"):
+        frame = frame.collect()
     if not hasattr(frame, "columns"):
         raise InputError(
             f"{origin} must be a pandas or polars frame or a mapping of columns, not {type(frame).__name__}."
         )
     is_pandas = hasattr(frame, "iloc")
-    if is_pandas and any(level is not None and level not in frame.columns for level in frame.index.names):
-        frame = frame.reset_index()
+    if is_pandas and (levels := [each for each in frame.index.names if each is not None and each not in frame.columns]):
+        frame = frame.reset_index(levels)
     header = [str(column) for column in frame.columns]
     positions = locate(header, wanted, origin)
     if is_pandas:
-        chosen = frame.iloc[:, positions].set_axis([f"f{position}" for position in positions], axis="columns")
-        connection.register(name, chosen.apply(_plain_column) if len(chosen) else chosen.astype(float))
+        import pandas as pd
+
+        plain = {f"f{at}": _plain_column(frame.iloc[:, at].reset_index(drop=True)) for at in positions}
+        connection.register(name, pd.DataFrame(plain, copy=False))
     else:
-        connection.register(name, _ArrowStream(frame[:, positions].rename({header[p]: f"f{p}" for p in positions})))
+        chosen = [_plain_series(frame[:, at]).alias(f"f{at}") for at in positions]
+        connection.register(name, _ArrowStream(type(frame)(chosen)))
     schema = rows(connection, f"DESCRIBE {name}")
     columns = {header[position]: _as_text(*column[:2]) for position, column in zip(positions, schema, strict=True)}
-    return Reading(name, columns, typed=True)
+    return Reading(name, columns)
 
 
 def _from_columns(columns: Mapping[Any, Any], origin: str) -> Any:
@@ -57,12 +64,16 @@ def _from_columns(columns: Mapping[Any, Any], origin: str) -> Any:
         raise InputError("The series have different indexes. Align them, or give frames with an id column to join by.")
     series = {}
     for name, column in columns.items():
+        if hasattr(column, "null_count") and hasattr(column, "to_list"):
+            # On its way to NumPy, a polars column of integers with a gap would turn to floats and lose digits.
+            column = column.to_list() if column.dtype.is_integer() and column.null_count() else column.to_numpy()
+        if isinstance(column, list | tuple):
+            column = np.array(column, dtype=object)
         if np.ndim(column) != 1:
             raise InputError(f"{quoted(name)} must have one dimension. From predict_proba, take the event's column.")
-        values = column.to_numpy() if hasattr(column, "to_numpy") and not isinstance(column, pd.Series) else column
-        series[name] = pd.Series(values, dtype=object if isinstance(values, list | tuple) else None).reset_index(
-            drop=True
-        )
+        if isinstance(column, np.ndarray) and column.dtype.kind == "S":
+            column = np.char.decode(column, errors="replace")
+        series[name] = pd.Series(column).reset_index(drop=True)
     if len({len(column) for column in series.values()}) > 1:
         lengths = ", ".join(f"{quoted(name)} has {len(column):,}" for name, column in series.items())
         raise InputError(f"{origin} has columns of different lengths: {lengths}.")
@@ -70,10 +81,32 @@ def _from_columns(columns: Mapping[Any, Any], origin: str) -> Any:
 
 
 def _plain_column(column: Any) -> Any:
-    """DuckDB guesses the type of an object column from a sample, and lacks float16 and periods."""
-    if column.dtype == object or str(column.dtype).startswith(("float16", "period", "interval", "category")):
+    """A pandas column in a type that DuckDB reads exactly. It would guess an object column's type from a sample."""
+    import numpy as np
+    import pandas as pd
+
+    if isinstance(column.dtype, pd.SparseDtype):
+        column = column.sparse.to_dense()
+    if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.dtype.kind == "f":
+        column = column.astype(column.cat.categories.dtype)
+    if isinstance(column.dtype, np.dtype) and not column.dtype.isnative:
+        column = column.astype(column.dtype.newbyteorder("="))
+    if column.dtype == np.longdouble or (column.dtype == object and _all_python_floats(column)):
+        return column.astype(float)
+    if column.dtype == object or str(column.dtype).startswith(("float16", "period", "interval", "category", "complex")):
         return column.astype(str).astype(object).where(column.notna(), None)
     return column
+
+
+def _all_python_floats(column: Any) -> bool:
+    return set(map(type, column.to_numpy())) - {type(None)} == {float}
+
+
+def _plain_series(column: Any) -> Any:
+    """A polars column in a type that DuckDB reads."""
+    if str(column.dtype) == "Float16":
+        return type(column)(column.to_numpy().astype(str))
+    return column.cast(str) if str(column.dtype) in ("Null", "Int128", "UInt128") else column
 
 
 class _ArrowStream:

@@ -25,21 +25,33 @@ def read_workbook(path: Path, origin: str, sheet_name: str | None, wanted: Wante
             sheet, head = _choose_sheet(CalamineWorkbook.from_filelike(file), origin, sheet_name, wanted)
     except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
         raise InputError(
-            f"{origin} is not a readable xlsx workbook ({error}). Save it again, with no password."
+            f"{origin} is not a readable xlsx workbook ({error}). "
+            "Save it again with no password or, if it is a zip of other files, unpack it."
         ) from None
     index = header_row(head, wanted)
     header = head[index] if head else []
     positions = locate(header, wanted, f"{origin}, sheet {quoted(sheet.name)},")
-    body = [row for row in sheet.to_python()[index + 1 :] if any(cell != "" and str(cell).strip() for cell in row)]
+    body = [row for row in _rows_below(sheet, index) if any(cell != "" and str(cell).strip() for cell in row)]
     with copy.open("w", encoding="utf-8", newline="") as out:
         columns = [[_text(row[position]) for row in body] for position in positions]
         columns.append([next(str(cell)[:30] for cell in row if cell != "") for row in body])
         csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(zip(*columns, strict=True))
     fields = {header[position]: f"f{position}" for position in positions}
-    reading = Reading(csv_relation(copy, ",", [*fields.values(), "first_cell"]), fields, opening="first_cell")
+    reading = Reading(csv_relation(copy, ",", [*fields.values(), "first_cell"]), fields, header, opening="first_cell")
     if not sheet_name:
         reading.choices.append(f"{origin}: the sheet {quoted(sheet.name)} was read.")
     return reading
+
+
+def _rows_below(sheet: CalamineSheet, header: int) -> list[list[Any]]:
+    """A cell merged down several rows is stored in the first alone, and is meant for them all."""
+    rows: list[list[Any]] = sheet.to_python()
+    top, left = sheet.start or (0, 0)
+    for (first, column), (last, _) in sheet.merged_cell_ranges:
+        if first - top > header and 0 <= column - left < sheet.width:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    return rows[header + 1 :]
 
 
 def _text(cell: Any) -> str:
@@ -64,7 +76,7 @@ def _choose_sheet(
         )
     fitting, nearest = [], None
     for candidate in chosen:
-        sheet = workbook.get_sheet_by_name(candidate)
+        sheet = workbook.get_sheet_by_name(candidate, load_merged_cells=True)
         head = [[_text(cell) for cell in row] for row in sheet.to_python(nrows=limits.TITLE_LINES)]
         if nearest is None or sheet.height > nearest[0].height:
             nearest = sheet, head

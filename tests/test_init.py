@@ -89,6 +89,12 @@ def test_a_table_with_little_to_go_on(draft, data):
     assert draft(data, data)[1]["outcomes"]["path"] == "o.csv"
 
 
+@pytest.mark.parametrize("data", ["", ",,\n", "id,p,y\n"])
+def test_an_empty_table_is_refused(draft, data):
+    with pytest.raises(InputError, match=r"no column names|no rows"):
+        draft(data)
+
+
 def test_the_command_writes_paths_from_the_draft_and_never_overwrites(tmp_path):
     (tmp_path / "d.csv").write_text(FOUR_RECORDS)
     assert command("init", "d.csv", "-o", "params/a.yaml", cwd=tmp_path).returncode == 0

@@ -32,6 +32,8 @@ def read_delimited(
     """Hand the rows to `load`, then account for each line that was not a row. Returns the lines of notes."""
     header = _find_header(file, wanted)
     positions = locate(header.names, wanted, file.origin)
+    if not positions:
+        raise InputError(f"{file.origin} holds no column names.")
     in_place = file.is_plain and header.lines == 1 and header.separator != " "
     path = file.path if in_place else file.copy(copy, header.lines, _single_spaced if header.separator == " " else None)
     fields = [f"f{position}" for position in range(len(header.names))]

@@ -90,12 +90,8 @@ def _unwrap(connection: Connection, path: Path, origin: str, wanted: Wanted) -> 
     size = path.stat().st_size
     if size > limits.JSON_DOCUMENT_BYTES:
         raise InputError(f"{origin} is one object of over {limits.JSON_DOCUMENT_BYTES:,} bytes. Use JSON Lines.")
-    # Parts are taken as text: unnesting a long list of the JSON type takes quadratic time.
-    connection.execute(
-        f"""CREATE OR REPLACE TABLE json_parts AS
-        SELECT unnest(json_keys(json)) AS key, unnest(json_extract_string(json, '$.*')) AS json
-        FROM {_scan(path, "unstructured", size + 1024)}"""
-    )
+    parts = {"key": "json_keys(json)", "json": "json_extract_string(json, '$.*')"}
+    _unnest(connection, "json_parts", parts, f"FROM {_scan(path, 'unstructured', size + 1024)}")
     # Each part is compact by now, so its first two characters tell what it holds.
     openings = dict(rows(connection, f"SELECT key, concat(json[:2]) FROM json_parts LIMIT {limits.COLUMNS + 1}"))
     names, kinds = list(openings), {opening[:1] for opening in openings.values()}
@@ -118,9 +114,19 @@ def _part(key: str) -> str:
     return f"FROM json_parts WHERE key = {literal(key)}"
 
 
+def _unnest(connection: Connection, table: str, lists: dict[str, str], source: str) -> None:
+    """The lists are stored first: unnesting one straight from a large document takes quadratic time."""
+    stored = ", ".join(f"{sql} AS {name}" for name, sql in lists.items())
+    unnested = ", ".join(f"unnest({name}) AS {name}" for name in lists)
+    connection.execute(
+        f"""CREATE TABLE json_lists AS SELECT {stored} {source};
+        CREATE OR REPLACE TABLE {table} AS SELECT {unnested} FROM json_lists; DROP TABLE json_lists"""
+    )
+
+
 def _items(connection: Connection, key: str) -> str:
-    items = f"SELECT unnest(json_extract_string(json, '$[*]')) AS json {_part(key)}"
-    connection.execute(f"CREATE OR REPLACE TABLE json_items AS {items}; DROP TABLE json_parts")
+    _unnest(connection, "json_items", {"json": "json_extract_string(json, '$[*]')"}, _part(key))
+    connection.execute("DROP TABLE json_parts")
     return "json_items"
 
 
@@ -128,14 +134,11 @@ def _columns(connection: Connection, names: list[str], indexed: bool, origin: st
     """Columns that are lists line up by position, and those that are objects by their keys."""
     keys, cells = ("json_keys(json)", "$.*") if indexed else ("range(json_array_length(json)::BIGINT)", "$[*]")
     connection.execute("CREATE OR REPLACE TABLE json_cells (place INTEGER, key VARCHAR, cell VARCHAR)")
-    lengths = {
-        value(
-            connection,
-            f"""INSERT INTO json_cells
-            SELECT {place}, unnest({keys}), unnest(json_extract_string(json, '{cells}')) {_part(name)}""",
-        )
-        for place, name in enumerate(names)
-    }
+    lists = {"key": keys, "cell": f"json_extract_string(json, '{cells}')"}
+    lengths = set()
+    for place, name in enumerate(names):
+        _unnest(connection, "json_column", lists, _part(name))
+        lengths.add(value(connection, f"INSERT INTO json_cells SELECT {place}, key, cell FROM json_column"))
     if len(lengths) > 1 and not indexed:
         raise InputError(f"{origin} has columns of different lengths, from {min(lengths):,} to {max(lengths):,}.")
     spread = ", ".join(f"any_value(cell) FILTER (place = {place}) AS f{place}" for place in range(len(names)))

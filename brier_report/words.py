@@ -1,7 +1,7 @@
 """Figures and lists as the reports and the terminal write them."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from brier_report.results import Estimate
 
@@ -105,6 +105,13 @@ def joined(items: Sequence[str], last: str = "and", most: int = 12) -> str:
 
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?", "!")) else ".")
+
+
+def missing_intervals(estimates: Iterable[Estimate]) -> str:
+    """A sentence on why some of a table's figures have no interval, or nothing."""
+    causes = dict.fromkeys(each.why_no_interval for each in estimates if each.why_no_interval)
+    phrases = [f"there are {cause}" if cause.startswith("fewer") else cause for cause in causes]
+    return f" A figure has no interval where {joined(phrases, 'or')}." if phrases else ""
 
 
 def cohort_name(key: Mapping[str, str]) -> str:

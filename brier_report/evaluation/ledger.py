@@ -43,8 +43,9 @@ def ledger(evidence: Evidence) -> tuple[Counts, list[LedgerLine]]:
 
 
 def worked_row(evidence: Evidence, total_weight: Fraction) -> Contribution:
-    """The first scored record."""
-    return _contributions(evidence, total_weight, "LIMIT 1")[0]
+    """The first scored record whose forecast is not certain, for 0 − 0 would teach nothing; or else the first."""
+    uncertain = _contributions(evidence, total_weight, "WHERE probability_1::DOUBLE NOT IN (0, 1) LIMIT 1")
+    return (uncertain or _contributions(evidence, total_weight, "LIMIT 1"))[0]
 
 
 def largest_contributions(evidence: Evidence, total_weight: Fraction, scored: int) -> list[Contribution]:

@@ -42,7 +42,7 @@ def _side_by_side(scored: list[Scored], level: str) -> Figures:
     ]
     caption = (
         f"{which}, with {level} intervals. Skill left of the line is worse than the baseline, and a diamond is "
-        "clearly so. A ring has too few events for an interval."
+        "clearly so. A ring has too little data for an interval."
     )
     draw = partial(groups.dots, [cohort.label for cohort, *_ in shown], columns)
     return Figures([Chart("cohorts", draw, caption, "Score and skill of the cohorts. The table above has the values.")])

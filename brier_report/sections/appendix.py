@@ -44,11 +44,12 @@ def blocks(subject: Subject) -> list[Block]:
     ]
     if freedom := results.uncertainty.degrees_of_freedom:
         text = (
-            "Standard errors come from influence functions. Intervals use Student’s t on "
-            f"{counted(freedom, 'degree')} of freedom: on the logit scale for the score and the AUC, on the log scale "
-            "for log loss and observed to expected, and on the plain scale otherwise. The p-values here are "
-            "two-sided and not adjusted for their number. They test the slope and observed to expected against 1, "
-            "and the others against 0."
+            "Standard errors come from influence functions. Intervals use Student’s t on at most "
+            f"{counted(freedom, 'degree')} of freedom: on the logit scale for the score, the AUC and rates, the log "
+            "scale for log loss, the cube root scale for observed to expected, and the plain scale otherwise. Skill "
+            "has Fieller’s interval, and rates of independent, unweighted records have Wilson’s. The p-values here "
+            "are two-sided and not adjusted for their number. They test the slope and observed to expected against "
+            "1, and the others against 0."
         )
         found.append(Paragraph(text))
     return found

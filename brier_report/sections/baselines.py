@@ -3,7 +3,19 @@
 from brier_report.blocks import Block, Facts, Heading, Paragraph, Table
 from brier_report.results import Comparison, Verdict
 from brier_report.sections.subject import Subject
-from brier_report.words import ABSENT, NOT_STATED, counted, joined, percent, plain, score, sentence, signed, stacked
+from brier_report.words import (
+    ABSENT,
+    NOT_STATED,
+    counted,
+    joined,
+    missing_intervals,
+    percent,
+    plain,
+    score,
+    sentence,
+    signed,
+    stacked,
+)
 
 READINGS: dict[Verdict | None, str] = {
     "lower": "Lower error",
@@ -26,6 +38,8 @@ def blocks(subject: Subject) -> list[Block]:
         header.append("The forecasts have")
         rows = [[*row, READINGS[each.verdict]] for row, each in zip(rows, baselines, strict=True)]
     note = subject.interval_note + "Only the first row is the headline comparison."
+    if subject.has_intervals:
+        note += missing_intervals(part for each in baselines for part in (each.brier, each.difference, each.skill))
     if any(each.skill.value is None for each in baselines):
         note += " Skill is undefined where the baseline makes no error."
     return [

@@ -4,7 +4,7 @@ from brier_report.blocks import Block, Bullets, Chart, Figures, Heading, Paragra
 from brier_report.figures import curves
 from brier_report.results import Band, Estimate
 from brier_report.sections.subject import Subject
-from brier_report.words import counted, in_prose, interval, percent, ratio, score
+from brier_report.words import ABSENT, counted, in_prose, interval, missing_intervals, percent, ratio, score
 
 
 def blocks(subject: Subject) -> list[Block]:
@@ -124,14 +124,23 @@ def _bands(subject: Subject) -> Table:
     header = [subject.params.band_column or "Forecast", "Records", "Events", "Mean forecast", "Event rate"]
     header += [f"{subject.level} interval"] * has_intervals
     rows = [
-        [_band_name(band), f"{band.n:,}", f"{band.events:,}", percent(band.mean_forecast), percent(band.rate.value)]
-        + [interval(band.rate, percent) or "too few"] * has_intervals
+        [
+            _band_name(band, band is bands[-1]),
+            f"{band.n:,}",
+            f"{band.events:,}",
+            percent(band.mean_forecast),
+            percent(band.rate.value),
+        ]
+        + [interval(band.rate, percent) or ABSENT] * has_intervals
         for band in bands
         if band.n
     ]
     note = "Empty bands are left out." if len(rows) < len(bands) else ""
-    return Table("Forecasts and outcomes by band", header, "l" + "r" * (len(header) - 1), rows, note)
+    note += missing_intervals(band.rate for band in bands) if subject.has_intervals else ""
+    return Table("Forecasts and outcomes by band", header, "l" + "r" * (len(header) - 1), rows, note.strip())
 
 
-def _band_name(band: Band) -> str:
-    return band.name or f"{band.low:.4g} to {'' if band.high == 1 else 'under '}{band.high:.4g}"
+def _band_name(band: Band, is_last: bool) -> str:
+    if band.low == band.high:
+        return band.name or f"{band.low:.4g}"
+    return band.name or f"{band.low:.4g} to {'' if is_last else 'under '}{band.high:.4g}"

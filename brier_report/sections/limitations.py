@@ -67,11 +67,14 @@ def _cautions(subject: Subject) -> Iterator[str]:
         yield f"There are {uncertainty.why_none}, so there is no interval, test or verdict: {classes}."
     elif subject.has_score and min(uncertainty.event_units, uncertainty.non_event_units) < _FEW_EVENTS:
         yield f"With only {classes}, the intervals are approximate and may be too narrow."
-    if (
-        uncertainty.kind == "serial"
-        and (freedom := uncertainty.degrees_of_freedom or _FEW_DEGREES_OF_FREEDOM) < _FEW_DEGREES_OF_FREEDOM
-    ):
-        yield f"The series is short for its dependence: the intervals rest on {counted(freedom, 'degree')} of freedom."
+    freedom = uncertainty.degrees_of_freedom
+    if freedom and freedom < _FEW_DEGREES_OF_FREEDOM and (uncertainty.weighted or uncertainty.kind != "independent"):
+        cause = (
+            "The series is short for its dependence"
+            if uncertainty.kind == "serial"
+            else f"A few {unit}s carry the weight"
+        )
+        yield f"{cause}: the intervals rest on {counted(freedom, 'degree')} of freedom, and may be too narrow."
     if params.forecasts.held_out is None:
         yield (
             "It is not stated that these records were held out from fitting. If they were not, the score flatters "

@@ -32,6 +32,7 @@ def blocks(subject: Subject) -> list[Block]:
             f" Other folds: the records are split into five folds{together[subject.results.uncertainty.kind]}, and "
             "each is scored by a map fitted to the rest."
         )
+        note += " Dates whose windows overlap the fold are left out of that fit." if subject.params.serial else ""
     return [
         Heading("Recalibration"),
         Paragraph(

@@ -37,9 +37,10 @@ def blocks(subject: Subject) -> list[Block]:
 
 
 def findings(subject: Subject, segments: Sequence[Segment], noun: str) -> str:
-    tested = sum(each.brier.low is not None for each in segments)
+    tested = sum((each.difference.p_value, each.observed_to_expected.p_value) != (None, None) for each in segments)
     untested = (
-        f" {len(segments) - tested:,} of the {len(segments):,} have too few events or non-events to test."
+        f" {len(segments) - tested:,} of the {len(segments):,} have too few events, non-events or independent records "
+        "to test."
         if tested < len(segments)
         else ""
     )
@@ -102,7 +103,11 @@ def _chart(subject: Subject, column: str, segments: list[Segment]) -> Chart:
         f"{f'The {_MOST_DRAWN} flagged or weakest segments' if crowded else 'Segments'}, lowest skill first, with "
         f"{subject.level} intervals. Skill left of the line is worse than the baseline. A ratio right of the line "
         "means more events than were forecast. A diamond is a flag"
-        + ("; a ring has too few events for an interval." if any(each.brier.low is None for each in shown) else ".")
+        + (
+            "; a ring has too little data for an interval."
+            if any(None in (each.skill.low, each.observed_to_expected.low) for each in shown)
+            else "."
+        )
     )
     alt = f"Skill and observed to expected events by {column}. The table below has the values."
     return Chart(f"segments:{column}", lambda: groups.dots([each.value for each in shown], columns), caption, alt)

@@ -6,14 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from brier_report import scratch
-from brier_report.cohorts import ALL, choose
-from brier_report.errors import InputError, listed, quoted
+from brier_report.cohorts import ALL, choose_one
+from brier_report.errors import InputError, listed
 from brier_report.evaluation.cohort import evaluate_cohort
 from brier_report.params.files import Settings
 from brier_report.params.schema import Event, Forecasts, Outcomes, Params
+from brier_report.params.values import name_key
 from brier_report.report import Report
 from brier_report.results import Results
 from brier_report.study import ParamsSource, Request, prepare, request
+
+_ARRAYS = ("probability", "outcome", "id", "weight", "cluster", "issued_at")
 
 
 def evaluate(
@@ -39,8 +42,14 @@ def evaluate(
     """
     if data is None:
         data, probability, outcome = _from_arrays(probability, outcome, params)
+    elif arrays := [
+        key
+        for key, value in {"probability": probability, "outcome": outcome, **params}.items()
+        if key in _ARRAYS and hasattr(value, "dtype")
+    ]:
+        raise InputError(f"With a data frame, {arrays[0]} names one of its columns. Add the values to the frame.")
     given: dict[str, Any] = {
-        "event": {"statement": event} if isinstance(event, str) else dict(event),
+        "event": event if isinstance(event, Mapping) else {"statement": event},
         "forecasts": {"probability": probability},
         "outcomes": {"outcome": outcome},
     }
@@ -49,11 +58,11 @@ def evaluate(
 
 
 def open_report(params: str | os.PathLike[str] = ".", cohort: str = ALL) -> Report:
-    """Evaluate an archive's frozen records, or one cohort of a parameter file."""
+    """Evaluate an archive's frozen records, or one cohort of a run or of a parameter file."""
     if Path(params).is_dir():
-        from brier_report.archive.load import open_evidence
+        from brier_report.archive.load import archive_at, open_evidence
 
-        return Report(open_evidence(Path(params)))
+        return Report(open_evidence(archive_at(params, cohort)))
     return _in_memory(request(params), cohort)
 
 
@@ -69,10 +78,7 @@ def check(params: ParamsSource, settings: Settings = ()) -> Results:
 def _in_memory(asked: Request, cohort: str) -> Report:
     with scratch.held(scratch.new_folder()) as folder:
         study = prepare(asked, folder)
-    chosen = choose(study.cohorts, [cohort])
-    if len(chosen) > 1:
-        raise InputError(f"{quoted(cohort)} fits several cohorts: {listed(each.folder for each in chosen)}.")
-    return Report(study.evidence(chosen[0]))
+    return Report(study.evidence(choose_one(study.cohorts, cohort)))
 
 
 def _dotted(key: str) -> str:
@@ -88,11 +94,15 @@ def _from_arrays(probability: Any, outcome: Any, params: dict[str, Any]) -> tupl
     if isinstance(probability, str) or outcome is None or isinstance(outcome, str):
         raise InputError("Give a data frame first, or give probability and outcome as arrays.")
     models = dict(probability) if isinstance(probability, Mapping) else {"probability": probability}
-    columns = {**models, "outcome": outcome}
-    for key in ("id", "weight", "cluster", "issued_at"):
+    columns = [*models.items(), ("outcome", outcome)]
+    for key in _ARRAYS[2:]:
         if params.get(key) is not None:
-            columns[key], params[key] = params[key], key
+            columns.append((key, params[key]))
+            params[key] = key
     if isinstance(params.get("segments"), Mapping):
-        columns |= params["segments"]
+        columns += params["segments"].items()
         params["segments"] = list(params["segments"])
-    return columns, [str(name) for name in models], "outcome"
+    names = [name_key(str(name)) for name, _ in columns]
+    if repeated := {name for name in names if names.count(name) > 1}:
+        raise InputError(f"Two of the arrays are named {listed(repeated)}. Give the model or the segment another name.")
+    return dict(columns), [str(name) for name in models], "outcome"

@@ -48,6 +48,7 @@ class Paragraph:
 class Bullets:
     lines: Sequence[Line]
     numbered: bool = False
+    start: int = 1
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,10 @@ def part_name(change: Change, part: ChangePart) -> str:
 
 
 def part_ids(part: ChangePart, most: int) -> str:
-    return ", ".join(part.ids[:most]) + (", …" if part.records > most else "")
+    shown = part.ids[:most]
+    if part.records and not shown:
+        return "none is still in this cohort"
+    return ", ".join(shown) + (", …" if part.records > len(shown) else "")
 
 
 def story(change: Change) -> list[str]:
@@ -42,7 +45,7 @@ def story(change: Change) -> list[str]:
         sentences.append("Some outcomes only changed places between ids: that is a realignment.")
     forecasts = change.parts[-1]
     if not forecasts.records:
-        return [*sentences, "No forecast changed, so none of this is a better or a worse model."]
+        return [*sentences, "No scored record’s forecast changed, so none of this is a better or a worse model."]
     effect = (
         f"{'lowered' if forecasts.value < 0 else 'raised'} the score by {score(abs(forecasts.value))}"
         if forecasts.value

@@ -70,6 +70,13 @@ def choose(cohorts: list[Cohort], names: Sequence[str]) -> list[Cohort]:
     return [cohort for cohort, each in zip(cohorts, known, strict=True) if wanted & each]
 
 
+def choose_one(cohorts: list[Cohort], name: str) -> Cohort:
+    chosen = choose(cohorts, [name])
+    if len(chosen) > 1:
+        raise InputError(f"{quoted(name)} fits several cohorts: {listed(each.folder for each in chosen)}.")
+    return chosen[0]
+
+
 def safe_name(name: str) -> str:
     """A run's name as one folder, on any file system."""
     escaped = _escaped(name)

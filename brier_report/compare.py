@@ -2,17 +2,16 @@
 
 from fractions import Fraction
 
-from brier_report.database import Connection, rows, value
+from brier_report import conventions
+from brier_report.database import ID_ORDER, Connection, first_of, literal, rows, value
 from brier_report.evaluation.totals import totals
 from brier_report.evidence import Evidence
 from brier_report.exact import moments
 from brier_report.manifest import Change, ChangePart
-from brier_report.params.schema import Above
-from brier_report.params.values import name_key
-from brier_report.records.classify import ID_ORDER
+from brier_report.records.labels import label_key
 
 _IDS_KEPT = 100
-_REDEFINING = ("the event", "the horizon", "the rubric")
+_OLD_LABEL, _NEW_LABEL = label_key("o.label"), label_key("n.label")
 
 
 def _differ(one: str, other: str) -> str:
@@ -26,29 +25,29 @@ def _differ(one: str, other: str) -> str:
 _STEPS = (
     (
         "convention",
-        f"stays AND ({_differ('p', 'old_p')} OR y <> old_y OR {_differ('w', 'old_w')})",
-        "was",
+        f"shifts OR (stays AND ({_differ('p', 'old_p')} OR y <> old_y OR {_differ('w', 'old_w')}))",
+        "was <> shifts",
         "p",
         "y",
         "w",
     ),
-    ("population", "was <> now AND NOT resolves", "now AND NOT resolves", "p", "y", "w"),
+    ("population", "was <> now AND NOT resolves AND NOT shifts", "now AND NOT resolves", "p", "y", "w"),
     ("new_outcomes", "resolves", "now", "p", "y", "w"),
     ("corrected_outcomes", "now AND y <> new_y", "now", "p", "new_y", "w"),
     ("forecasts", f"now AND {_differ('p', 'new_p')}", "now", "new_p", "new_y", "w"),
 )
 
 
-def compare(old: Evidence, new: Evidence) -> Change:
-    """Both must be in one connection."""
+def compare(old: Evidence, new: Evidence, name_leavers: bool = True) -> Change:
+    """Both must be in one connection. An archive may name only its own records, and so not those that have left."""
     connection = new.connection
     before, after = totals(old, "probability_1"), totals(new, "probability_1")
-    conventions = _conventions(old, new)
+    differences = conventions.differing(old, new)
     change = Change(
         old=None if before.brier is None else float(before.brier),
         new=None if after.brier is None else float(after.brier),
         parts=[],
-        conventions=conventions,
+        conventions=differences,
     )
     if not (old.manifest.has_ids and new.manifest.has_ids):
         return change.model_copy(update={"why_no_parts": "the records are known only by their row numbers"})
@@ -57,17 +56,17 @@ def compare(old: Evidence, new: Evidence) -> Change:
         why = "one of the two has no score" if common else "the two have no id in common"
         return change.model_copy(update={"why_no_parts": why, "common_ids": common})
 
-    connection.execute(f"CREATE OR REPLACE TEMP TABLE moved AS {_moved(old, new, conventions)}")
+    connection.execute(f"CREATE OR REPLACE TEMP TABLE moved AS {_moved(old, new, differences)}")
     error, weight = _sums(connection, "was", "old_p", "old_y", "old_w")
     steady_error, steady_weight = before.brier * before.scored.weight - error, before.scored.weight - weight
     parts, score = [], before.brier
+    nameable = "true" if name_leavers else f"id IN (SELECT id FROM {new.records})"
+    first_ids = f"arg_min(id, ({ID_ORDER}), {_IDS_KEPT}) FILTER ({nameable})"
     for name, members, *stage in _STEPS:
         error, weight = _sums(connection, *stage)
         # A step that leaves no record has no score; its change falls to the next.
         reached = (steady_error + error) / (steady_weight + weight) if steady_weight + weight else score
-        count, ids = rows(
-            connection, f"SELECT count(*), arg_min(id, ({ID_ORDER}), {_IDS_KEPT}) FROM moved WHERE {members}"
-        )[0]
+        count, ids = rows(connection, f"SELECT count(*), {first_ids} FROM moved WHERE {members}")[0]
         parts.append(
             ChangePart(
                 name=name, value=float(reached - score), exact=str(reached - score), records=count, ids=ids or []
@@ -86,57 +85,54 @@ def _sums(connection: Connection, members: str, p: str, y: str, w: str) -> tuple
 
 
 def _side(evidence: Evidence) -> str:
-    return f"""(SELECT id, status, probability_1 AS p, coalesce(written_1, probability_1) AS written, outcome AS y,
-        lower(label) AS label, {evidence.weight or "'1'"} AS w FROM {evidence.records} WHERE status <> 'invalid')"""
+    ends = "matures_at" if evidence.params.has_window else "NULL::TIMESTAMP"
+    return f"""(SELECT id, status, reason, probability_1 AS p, coalesce(written_1, probability_1) AS written,
+        outcome AS y, label, {ends} AS ends, {evidence.weight or "'1'"} AS w
+        FROM {evidence.records} WHERE status <> 'invalid')"""
 
 
-def _moved(old: Evidence, new: Evidence, conventions: list[str]) -> str:
+def _moved(old: Evidence, new: Evidence, differences: list[str]) -> str:
     """SQL for the records that differ. `p`, `y` and `w` are their old values, read by the new convention."""
-    relabelled = "the meaning of the labels" in conventions
-    redefined = any(name in conventions for name in _REDEFINING)
-    new_meaning = "true" if redefined else "o.label IS NOT DISTINCT FROM n.label" if relabelled else "false"
-    same_forecast = ["o.written = n.written"]
-    if relabelled or redefined:  # both sides complemented
-        same_forecast.append("(o.y <> n.y OR o.y IS NULL) AND abs(o.p::DOUBLE + n.p::DOUBLE - 1) < 1e-15")
-    return f"""SELECT * FROM (
+    same_forecast = "true" if conventions.KEPT_FORECAST in differences else "o.written = n.written"
+    both_flipped = "reread <> o.y AND abs(o.p::DOUBLE + n.p::DOUBLE - 1) < 1e-15"
+    return f"""SELECT * EXCLUDE (reread) FROM (
         SELECT id, coalesce(o.status = 'scored', false) AS was, coalesce(n.status = 'scored', false) AS now,
-            was AND now AS stays, now AND coalesce(o.status IN ('pending', 'void'), false) AS resolves,
+            was AND now AS stays, was <> now AND coalesce({_shifted(old, differences)}, false) AS shifts,
+            now AND NOT shifts AND coalesce(o.status IN ('pending', 'void'), false) AS resolves,
             o.p AS old_p, o.y AS old_y, o.w AS old_w, n.p AS new_p, n.y AS new_y,
-            CASE WHEN NOT now THEN o.p WHEN NOT (stays OR resolves) OR {" OR ".join(same_forecast)}
-                THEN n.p ELSE o.p END AS p,
-            CASE WHEN NOT now THEN o.y WHEN NOT stays OR {new_meaning} THEN n.y ELSE o.y END AS y,
+            CASE WHEN NOT now THEN o.y WHEN NOT stays THEN n.y ELSE {_reread(new, differences)} END AS reread,
+            reread AS y,
+            CASE WHEN NOT now THEN o.p WHEN NOT (stays OR resolves OR shifts) OR {same_forecast}
+                OR ({both_flipped}) THEN n.p ELSE o.p END AS p,
             CASE WHEN now THEN n.w ELSE o.w END AS w
         FROM {_side(old)} o FULL JOIN {_side(new)} n USING (id))
-        WHERE was <> now OR (stays AND (old_p <> new_p OR old_y <> new_y OR old_w <> w))"""
+        WHERE was <> now OR (stays AND (old_p <> new_p OR old_y <> new_y OR old_y <> y OR old_w <> w))"""
 
 
-def _conventions(old: Evidence, new: Evidence) -> list[str]:
-    def stated(evidence: Evidence) -> dict[str, object]:
-        event, forecasts = evidence.params.event, evidence.params.forecasts
-        complemented = {evidence.manifest.models[0], forecasts.probability[0]}
-        return {
-            "the event": name_key(event.statement),
-            "the horizon": (event.horizon, forecasts.window_from, forecasts.window_to),
-            "the rubric": name_key(event.rubric or ""),
-            "the scale": (
-                forecasts.scale == "percent",
-                bool({*map(name_key, complemented)} & {*map(name_key, forecasts.complement)}),
-            ),
-            "the weights": name_key(forecasts.weight or ""),
-        }
-
-    was, now = stated(old), stated(new)
-    return [name for name in was if was[name] != now[name]] + ["the meaning of the labels"] * _labels_differ(old, new)
+def _reread(new: Evidence, differences: list[str]) -> str:
+    """SQL for an old outcome under the new convention. Where the rules differ, the new outcome is the only guide."""
+    relabelled = conventions.LABELS in differences
+    rules = {conventions.HORIZON, conventions.RUBRIC, conventions.KEPT_OUTCOME, *[conventions.EVENT] * (not relabelled)}
+    if rules & {*differences}:
+        return "n.y"
+    if not relabelled:
+        return "o.y"
+    labels = new.manifest.labels
+    cases = [(f"{_OLD_LABEL} IS NOT DISTINCT FROM {_NEW_LABEL} AND o.reason IS NOT DISTINCT FROM n.reason", "n.y")]
+    for outcome, members in (("1", labels.positive), ("0", labels.negative)):
+        cases += [(f"o.reason IS NULL AND {_OLD_LABEL} = {label_key(literal(label))}", outcome) for label in members]
+    return first_of(cases, "o.y")
 
 
-def _labels_differ(old: Evidence, new: Evidence) -> bool:
-    """Whether a label, or an amount, counts one way in one and the other way in the other."""
-    cuts = [
-        side.params.event.positive if isinstance(side.params.event.positive, Above) else None for side in (old, new)
-    ]
-    was, now = old.manifest.labels, new.manifest.labels
-    crossed = (
-        {*map(name_key, one)} & {*map(name_key, other)}
-        for one, other in ((was.positive, now.negative), (was.negative, now.positive))
-    )
-    return cuts[0] != cuts[1] or any(crossed)
+def _shifted(old: Evidence, differences: list[str]) -> str:
+    """SQL: whether the convention alone has made a record scored, or unscored."""
+    reasons = "[o.reason, n.reason]"
+    causes = ["false"]
+    if conventions.LABELS in differences:
+        causes.append(f"{_OLD_LABEL} = {_NEW_LABEL} AND list_has_any({reasons}, ['void_outcome', 'no_outcome'])")
+    if conventions.ABSENCE in differences:
+        causes.append(f"list_has_all({reasons}, ['no_outcome', 'no_event_listed'])")
+    if conventions.HORIZON in differences:
+        ended_then = f"n.ends::DATE <= DATE {literal(old.manifest.as_of[:10])}" if old.manifest.as_of else "true"
+        causes += ["n.reason = 'window_open'", f"o.reason = 'window_open' AND coalesce({ended_then}, true)"]
+    return " OR ".join(f"({cause})" for cause in causes)

@@ -11,7 +11,10 @@ import duckdb
 Connection = duckdb.DuckDBPyConnection
 
 # A job that needs more than its allowance spills to disk.
-_LEAST_MEMORY, _MOST_MEMORY, _MEMORY_PER_ROW = 1_900_000_000, 4_600_000_000, 150
+_LEAST_MEMORY, _MOST_MEMORY, _MEMORY_PER_ROW = 1_900_000_000, 4_900_000_000, 150
+
+# Ids sort as people count them: R2 before R10. A length of one byte leaves more of the id in the sort's quick prefix.
+ID_ORDER = "least(strlen(id), 255)::UTINYINT, id"
 
 _STARTING = threading.Lock()
 
@@ -68,8 +71,8 @@ def file_literal(path: Path) -> str:
     return literal("".join(f"[{c}]" if c in "*?[" else c for c in str(path.absolute())))
 
 
-def parquet(path: Path) -> str:
-    return f"read_parquet({file_literal(path)}, hive_partitioning = false)"
+def parquet(*paths: Path) -> str:
+    return f"read_parquet([{', '.join(map(file_literal, paths))}], hive_partitioning = false)"
 
 
 def among(expression: str, values: list[str]) -> str:

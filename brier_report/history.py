@@ -28,6 +28,7 @@ class Past:
     evaluated: Params
     models: list[str]  # those under evaluation
     timing_checked: bool
+    ids_checked: bool
 
     @property
     def inputs(self) -> list[InputFile]:
@@ -65,6 +66,8 @@ class Past:
             rate=None if rate is None else str(rate),
             pooled=False,
             timing_checked=self.timing_checked,
+            ids_checked=self.ids_checked,
+            event=self.evidence.params.event.statement,
             not_knowable=late,
             under_evaluation=overlapping,
             maps=self._maps(evidence, records) if self.evaluated.recalibrate else {},
@@ -120,7 +123,8 @@ def load_past(connection: Connection, params: Params, manifest: Manifest, folder
     # The later of the two: counting early events while their non-events wait would raise the rate.
     known = f"greatest(known_at, {assumed})"
     late = f"coalesce({known}, issued_by) >= TIMESTAMP '{first}'" if first else "false"
-    exclusions = [(_overlap(connection, manifest, found, sink), "'evaluated'"), (late, "'late'")]
+    comparable = _ids_are_comparable((params, manifest), (own, found), path)
+    exclusions = [(_overlap(connection, sink) if comparable else "false", "'evaluated'"), (late, "'late'")]
     connection.execute(
         f"""CREATE TABLE history AS SELECT * EXCLUDE (file_row_number) FROM (
             SELECT *, file_row_number, {known} IS NOT NULL AS dated, {first_of(exclusions)} AS excluded
@@ -128,7 +132,7 @@ def load_past(connection: Connection, params: Params, manifest: Manifest, folder
     )
     dated = not value(connection, "SELECT count(*) FROM history WHERE excluded IS NULL AND NOT dated")
     checked = bool(first and (dated or (found.as_of and found.as_of[:10] < first[:10])))
-    past = Past(Evidence(connection, "history", own, found), params, manifest.models, checked)
+    past = Past(Evidence(connection, "history", own, found), params, manifest.models, checked, comparable)
     if past.pooled.rate is None:
         raise InputError(
             f"No record of the history, {printable(path.name)}, can be used: {past.pooled.under_evaluation:,} are "
@@ -139,11 +143,20 @@ def load_past(connection: Connection, params: Params, manifest: Manifest, folder
     return past
 
 
-def _overlap(connection: Connection, evaluated: Manifest, past: Manifest, sink: Path) -> str:
-    """SQL: whether a past record, or its outcome, is under evaluation. Row numbers match only within one file."""
-    ours, theirs = ([file.sha256 for file in side.inputs if file.role == "forecasts"] for side in (evaluated, past))
-    if not (evaluated.has_ids and past.has_ids) and not (ours == theirs and evaluated.has_ids == past.has_ids):
-        return "false"
+def _ids_are_comparable(evaluated: tuple[Params, Manifest], past: tuple[Params, Manifest], path: Path) -> bool:
+    """Row numbers match only within one file. Two readings of one file must know its records by the same id."""
+    ours, theirs = ([file.sha256 for file in side.inputs if file.role == "forecasts"] for _, side in (evaluated, past))
+    our_id, their_id = ([*map(name_key, side.forecasts.id)] for side, _ in (evaluated, past))
+    if set(ours) & set(theirs) and (our_id != their_id or (not our_id and ours != theirs)):
+        raise InputError(
+            f"The history, {printable(path.name)}, reads a file that is under evaluation, but not by the same id.",
+            "Give both the same forecasts.id, so that the records under evaluation can be kept out of the history.",
+        )
+    return bool(our_id and their_id) or ours == theirs
+
+
+def _overlap(connection: Connection, sink: Path) -> str:
+    """SQL: whether a past record, or its outcome, is under evaluation."""
     keys = [
         "outcome_id" if "outcome_id" in connection.sql(f"FROM {relation}").columns else "id"
         for relation in (parquet(sink), "records")

@@ -61,6 +61,8 @@ class History(Part):
     rate: str | None  # an exact fraction
     pooled: bool  # the cohort has no history of its own
     timing_checked: bool
+    ids_checked: bool
+    event: str
     not_knowable: int
     under_evaluation: int
     maps: dict[str, list[Recalibration]] = {}  # by model

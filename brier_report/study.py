@@ -37,7 +37,7 @@ class Request:
 
 
 def request(source: ParamsSource, settings: Settings = (), forecasts: Any = None, outcomes: Any = None) -> Request:
-    frames = Frames(forecasts, outcomes)
+    frames, settings = Frames(forecasts, outcomes), [settings] if isinstance(settings, str) else settings
     stand_ins = {f"{role}.path": f"({role} frame)" for role, frame in vars(frames).items() if frame is not None}
     if stand_ins:
         settings = (

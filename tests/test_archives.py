@@ -270,3 +270,16 @@ def test_a_file_that_no_run_wrote_is_never_touched(tmp_path, study, name):
     with pytest.raises(brier_report.InputError, match="in the way"):
         brier_report.run(study(FOUR_RECORDS), tmp_path / "out")
     assert contents(tmp_path / "out") == {f"study/{name}": b"mine"}
+
+
+def test_an_archive_that_the_latest_run_left_behind_does_not_pass_as_current(tmp_path, study):
+    brier_report.run(study(SHOPS, cohorts={"by": "shop"}), tmp_path, formats=[])
+    params = study(SHOPS.replace("0.8", "0.9"), cohorts={"by": "shop"})
+    run = brier_report.run(params, tmp_path, cohorts="east", formats=[]).folder
+    assert [found.path.name for found in brier_report.verify(run) if found.ok] == ["shop=east"]
+    assert faults(run / "all") == ""
+    assert brier_report.open_report(run, "east").model.brier_exact == "1/100"
+    with pytest.raises(brier_report.InputError, match='no cohort "all"'):
+        brier_report.diff(run, run)
+    (run / "summary.csv").write_text((run / "summary.csv").read_text().replace(",0.01,", ",0.001,"))
+    assert "summary.csv gives another score" in faults(run)

@@ -57,6 +57,7 @@ def test_an_outcome_that_arrives_is_all_of_the_change():
     assert found.parts[2].ids == ["R3"]
 
 
+CORRECTED = FOUR_RECORDS.replace("0.8,1", "0.8,0")
 FLIPPED = {"event": {"positive": 0, "negative": 1}}
 
 
@@ -70,7 +71,9 @@ FLIPPED = {"event": {"positive": 0, "negative": 1}}
         (FOUR_RECORDS, FLIPPED, {"convention": Fraction(1, 2)}),
         (FOUR_RECORDS, {"forecasts": {"complement": "p"}}, {"convention": Fraction(1, 2)}),
         ("id,p,y\nR1,0.9,0\nR2,0.2,1\nR3,0.4,1\nR4,0.7,0\n", FLIPPED, {}),
-        (FOUR_RECORDS.replace("0.8,1", "0.8,0"), {"event": {"rubric": "Stricter"}}, {"convention": Fraction(3, 20)}),
+        (CORRECTED, {"event": {"statement": "It is urgent"}}, {"convention": Fraction(3, 20)}),
+        (CORRECTED, {"event": {"rubric": "Stated at last"}}, {"corrected_outcomes": Fraction(3, 20)}),
+        (CORRECTED, FLIPPED | {"forecasts": {"complement": "p"}}, {"corrected_outcomes": Fraction(3, 20)}),
         (FOUR_RECORDS, {"forecasts": {"weight": "y"}}, {"convention": Fraction(1, 10) - Fraction(3, 40)}),
     ],
 )
@@ -93,6 +96,47 @@ def test_records_that_cannot_be_matched_give_totals_only(new, keys, why):
     found = change(FOUR_RECORDS, new, new_keys=keys)
     assert (found.old, found.parts) == (0.075, [])
     assert why in " ".join(story(found))
+
+
+DATED = "id,p,y,at\nR1,0.1,0,2026-01-01\nR2,0.8,1,2026-01-01\nR3,0.6,1,2026-02-15\n"
+
+
+def windowed(horizon, as_of="2026-03-31"):
+    return {"event": {"horizon": horizon}, "as_of": as_of, "forecasts": {"issued_at": "at"}}
+
+
+def revised(keep):
+    return {"forecasts": {"issued_at": "at", "keep": keep}}
+
+
+def events_only(absent):
+    files = {"o.csv": "id,y\nR2,1\n"}
+    return {"files": files, "event": {"closed": True}, "outcomes": {"path": "o.csv", "absent": absent}}
+
+
+@pytest.mark.parametrize(
+    ("data", "one", "other", "size"),
+    [
+        (DATED, windowed("60d"), windowed("30d"), Fraction(7, 100) - Fraction(1, 40)),
+        (
+            DATED.replace("0.6,1", "0.6,tie"),
+            {"event": {"void": "tie"}},
+            {"event": {"positive": ["1", "tie"], "negative": 0}},
+            Fraction(9, 200),
+        ),
+        (DATED, events_only("pending"), events_only("negative"), Fraction(41, 300) - Fraction(1, 25)),
+        (DATED + "R3,0.9,1,2026-03-01\n", revised("first"), revised("last"), Fraction(-1, 20)),
+    ],
+)
+def test_the_same_file_read_by_other_rules_is_all_convention_either_way(data, one, other, size):
+    assert parts(change(data, data, one, other)) == NOTHING | {"convention": size}
+    assert parts(change(data, data, other, one)) == NOTHING | {"convention": -size}
+    assert "do not measure quite the same thing" in " ".join(story(change(data, data, one, other)))
+
+
+def test_a_window_that_has_since_ended_is_a_new_outcome():
+    found = change(DATED, DATED, windowed("4w", as_of="2026-03-01"), windowed("28d"))
+    assert (parts(found), found.conventions) == (NOTHING | {"new_outcomes": Fraction(9, 200)}, [])
 
 
 TABLES = st.dictionaries(
@@ -128,6 +172,8 @@ def test_previous_adds_what_changed_to_each_cohort(tmp_path, study):
     run = brier_report.run(study(july, cohorts={"by": "shop"}, name="july", previous="june"), tmp_path)
     for read in (html_text, pdf_text):
         assert "Changed forecasts lowered the score by 0.0150" in read(run.folder / "shop=east")
+    assert json.loads((run.folder / "all" / "manifest.json").read_bytes())["change"]["parts"][1]["ids"] == ["R5", "R6"]
+    assert brier_report.diff(tmp_path / "june", run.folder).change.parts[1].ids == ["R3", "R4", "R5", "R6"]
     assert "Waterfall" in (run.folder / "shop=east" / "report.html").read_text()
     assert "cannot be isolated" in html_text(run.folder / "shop=west")
     assert "Uncertainty (UNC) 0.2500 0.0000 −0.2500" in html_text(run.folder / "shop=west")
@@ -139,3 +185,5 @@ def test_previous_adds_what_changed_to_each_cohort(tmp_path, study):
     (tmp_path / "june" / "all" / "worksheet.csv").write_text("")
     with pytest.raises(brier_report.InputError, match="is damaged"):
         brier_report.diff(tmp_path / "june", tmp_path / "july")
+    with pytest.raises(brier_report.InputError, match="is damaged"):
+        brier_report.run(study(july, name="august", previous="june"), tmp_path)

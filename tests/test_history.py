@@ -2,6 +2,7 @@
 
 import pytest
 import yaml
+from conftest import write_study
 from pytest import approx
 from sklearn.metrics import brier_score_loss
 from test_calibration import METHODS, mapped_by_libraries
@@ -107,3 +108,10 @@ def test_too_little_history_to_fit_a_map_falls_back_on_folds(study):
     files = {"past.csv": "id,p,y\nx,0.2,1\ny,0.6,0\n", "past.yaml": past_file()}
     params = study(forecasts().to_csv(index_label="id"), files, history="past.yaml", recalibrate="platt")
     assert brier_report.check(params).models[0].recalibrated[0].fitted_on == "cross_fit"
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("id", None), (None, "id"), ("id", "p")])
+def test_history_from_the_evaluated_file_must_use_the_same_id(tmp_path, ours, theirs):
+    write_study(tmp_path, forecasts={"id": theirs}).rename(tmp_path / "past.yaml")
+    with pytest.raises(brier_report.InputError, match="not by the same id"):
+        brier_report.check(write_study(tmp_path, forecasts={"id": ours}, history="past.yaml"))

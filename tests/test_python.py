@@ -131,3 +131,21 @@ def test_an_archived_map_applies_to_new_probabilities(tmp_path, study):
     assert brier_report.recalibrate(archive, fresh, "platt") == pytest.approx(platt, rel=1e-4)
     with pytest.raises(brier_report.InputError, match="Name one of"):
         brier_report.recalibrate(archive, fresh)
+
+
+@pytest.mark.parametrize("name", ["weight", "Outcome", "probability"])
+def test_a_segment_cannot_take_the_place_of_another_array(name):
+    with pytest.raises(brier_report.InputError, match="Two of the arrays"):
+        brier_report.evaluate(probability=P, outcome=Y, weight=[1] * 4, segments={name: [1, 1, 0, 1]})
+
+
+def test_a_cohort_too_small_for_a_report_is_refused_by_name(tmp_path, study):
+    with pytest.raises(brier_report.InputError, match=r"id=R1.*min_records"):
+        brier_report.run(study(cohorts={"by": "id", "min_records": 2}), tmp_path, cohorts="R1", settings="name=x")
+
+
+def test_the_largest_contributions_are_those_that_pandas_finds(monkeypatch):
+    monkeypatch.setattr("brier_report.evaluation.ledger._PROBED", 60)
+    data = pd.read_csv(io.StringIO(orders()))
+    listed = brier_report.evaluate(data, probability="p", outcome="y", id="id").table("contributions")
+    assert list(listed.square.astype(float)) == pytest.approx(list(((data.p - data.y) ** 2).nlargest(20)))

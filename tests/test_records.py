@@ -9,6 +9,7 @@ from conftest import FOUR_RECORDS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import brier_report
 from brier_report import InputError, evaluate, open_report
 from brier_report.statuses import REASONS, STATUSES
 
@@ -253,3 +254,15 @@ def test_the_statuses_add_up_to_the_records(rows):
     ids = [row["id"] for row in rows]
     assert counts.records == len(set(ids) - {""}) + ids.count("")
     assert counts.records == sum(getattr(counts, status) for status in STATUSES)
+
+
+@pytest.mark.parametrize("outcomes", [{}, {"path": "o.csv"}])
+def test_a_table_that_is_classified_in_blocks_keeps_every_record(study, monkeypatch, outcomes):
+    lines = [f"R{number},0.{number % 10},{number % 2}" for number in range(40)]
+    data = "\n".join(["id,p,y", *lines, ",0.5,1", "R40,0.5,"])
+    params = study(data, {"o.csv": "\n".join(["id,p,y", *reversed(lines)])}, outcomes=outcomes)
+    monkeypatch.setattr("brier_report.records.classify.BLOCK_ROWS", 9)
+    score = sum((Fraction(number % 10, 10) - number % 2) ** 2 for number in range(40)) / 40
+    for results in (brier_report.check(params), brier_report.open_report(params).results):
+        assert (results.counts.scored, results.counts.pending, results.counts.invalid) == (40, 1, 1)
+        assert results.models[0].brier_exact == str(score)

@@ -41,6 +41,9 @@ class Difference:
 def diff(old: str | os.PathLike[str], new: str | os.PathLike[str]) -> Difference:
     """Compare two archives, or the whole populations of two runs."""
     earlier, later = archive_at(old), archive_at(new)
+    require_intact(earlier)
     require_intact(later)
     with scratch.held(scratch.new_folder()) as folder, connect(folder / "spill") as connection:
-        return Difference(change_since(earlier, open_evidence(later, connection)), Profile.of(read_results(later)))
+        return Difference(
+            change_since(earlier, open_evidence(later, connection), name_leavers=True), Profile.of(read_results(later))
+        )

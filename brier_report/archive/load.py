@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 from pydantic import ValidationError
 
+from brier_report.archive.listing import current_archives
 from brier_report.archive.sums import EVIDENCE
+from brier_report.cohorts import ALL, Cohort, choose_one
 from brier_report.database import Connection, parquet, reader
 from brier_report.errors import InputError, listed, printable, quoted
 from brier_report.evidence import Evidence
@@ -23,12 +25,17 @@ if TYPE_CHECKING:
 _SMALL_FILE = 1_000_000
 
 
-def archive_at(path: str | os.PathLike[str]) -> Path:
-    """An archive's folder. A run's folder stands for its whole population."""
-    for folder in (Path(path), Path(path) / "all"):
-        if all((folder / name).is_file() for name in EVIDENCE):
-            return folder
-    raise InputError(f"{printable(str(path))} is not an archive: it needs {', '.join(EVIDENCE)}.")
+def archive_at(path: str | os.PathLike[str], cohort: str = ALL) -> Path:
+    """An archive's folder: `path` itself, or that of one cohort of the run at `path`."""
+    folder = Path(path)
+    is_one = all((folder / name).is_file() for name in EVIDENCE)
+    if is_one and cohort == ALL:
+        return folder
+    found = [folder] if is_one else current_archives(folder)
+    if not found:
+        raise InputError(f"{printable(str(path))} is not an archive, nor a run's folder with a current one.")
+    places = {each.name: each for each in found}
+    return places[choose_one([Cohort(read_manifest(each).cohort, each.name, 0) for each in found], cohort).folder]
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from brier_report.archive.listing import current_archives
 from brier_report.archive.load import open_evidence, read_manifest, read_results
 from brier_report.archive.sums import damage, digest_of, is_archive
 from brier_report.compare import compare
-from brier_report.errors import InputError, printable
+from brier_report.errors import InputError, printable, quoted
 from brier_report.evidence import Evidence
 from brier_report.manifest import Change, Profile
 from brier_report.params.values import name_key
@@ -15,29 +16,37 @@ from brier_report.params.values import name_key
 
 class Previous:
     def __init__(self, folder: Path) -> None:
-        found = [folder] if is_archive(folder) else sorted(filter(is_archive, folder.glob("*")))
-        if not found:
+        self.archives: dict[frozenset[tuple[str, str]], Path] = {}
+        for archive in [folder] if is_archive(folder) else current_archives(folder):
+            require_intact(archive)
+            twin = self.archives.setdefault(_matchable(read_manifest(archive).cohort), archive)
+            if twin != archive:
+                raise InputError(
+                    f"previous: {quoted(twin.name)} and {quoted(archive.name)} are of one cohort. Move one away."
+                )
+        if not self.archives:
             raise InputError(
-                f"previous: {printable(str(folder))} holds no archive.",
+                f"previous: {printable(str(folder))} holds no archive of its latest run.",
                 "Name the earlier run's own folder, the one with index.html in it.",
             )
-        self.archives = {_matchable(read_manifest(each).cohort): each for each in found}
 
     def compare(self, key: Mapping[str, str], new: Evidence) -> dict[str, Any]:
         """What the manifest says about the change."""
         if folder := self.archives.get(_matchable(key)):
-            return {"change": change_since(folder, new)}
+            return {"change": change_since(folder, new, name_leavers=False)}
         return {"no_change_because": "the previous run has no archive for this cohort"}
 
 
 def require_intact(folder: Path) -> None:
     if faults := damage(folder):
-        raise InputError(f"{printable(str(folder))} is damaged, so nothing can be compared with it: {faults[0]}.")
+        raise InputError(
+            f"{printable(str(folder))} is damaged, so nothing can be compared with it: {faults[0]}.",
+            "Restore it from a copy, or run it again from its inputs.",
+        )
 
 
-def change_since(folder: Path, new: Evidence) -> Change:
-    require_intact(folder)
-    change = compare(open_evidence(folder, new.connection), new)
+def change_since(folder: Path, new: Evidence, name_leavers: bool) -> Change:
+    change = compare(open_evidence(folder, new.connection), new, name_leavers)
     profile = None if change.parts else Profile.of(read_results(folder))
     return change.model_copy(update={"old_digest": digest_of(folder), "old_profile": profile})
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from brier_report.archive import check
+from brier_report.archive.listing import summary_rows
 from brier_report.archive.sums import damage, digest_of, extras, file_digest, is_archive, listed_digests
 from brier_report.blocks import RESULTS_MIME
 from brier_report.errors import InputError, printable
@@ -50,30 +51,31 @@ def verify(path: str | os.PathLike[str], rerun: bool = False) -> list[Verificati
     if _resembles_archive(folder):
         return [_verify_one(folder, rerun)]
     found = [_verify_one(each, rerun) for each in sorted(folder.glob("[!.]*")) if _resembles_archive(each)]
-    indexed = _indexed(folder / "summary.csv")
-    if not found and not indexed:
+    listed = summary_rows(folder)
+    if not found and not listed:
         raise InputError(f"{printable(str(path))} is neither an archive nor a run's folder.")
+    if listed is None:
+        return found
     for each in found:
-        if indexed.pop(each.path.name, each.digest) != each.digest:
-            each.faults.append("SHA256SUMS is not the one whose digest summary.csv lists")
+        each.faults.extend(_against_summary(each, listed.pop(each.path.name, None)))
     return found + [
-        Verification(folder / name, "", ["summary.csv lists this archive, but it is missing"]) for name in indexed
+        Verification(folder / name, "", ["summary.csv lists this archive, but it is missing"]) for name in listed
     ]
+
+
+def _against_summary(archive: Verification, row: dict[str, str] | None) -> Iterator[str]:
+    if row is None:
+        yield "summary.csv does not list this archive: it is not from this folder's latest run. Verify it by itself"
+    elif row["digest"] != archive.digest:
+        yield "SHA256SUMS is not the one whose digest summary.csv lists"
+    elif archive.ok:
+        score = json.loads((archive.path / "results.json").read_bytes())["models"][0]["brier"]["value"]
+        if row.get("brier") != ("" if score is None else repr(score)):
+            yield "summary.csv gives another score than results.json"
 
 
 def _resembles_archive(folder: Path) -> bool:
     return is_archive(folder) or (folder / "results.json").is_file() or (folder / "SHA256SUMS").is_file()
-
-
-def _indexed(summary: Path) -> dict[str, str]:
-    if not summary.is_file():
-        return {}
-    with summary.open(encoding="utf-8", errors="replace", newline="") as file:
-        return {
-            check.true_text(row["folder"]): row["digest"]
-            for row in csv.DictReader(file)
-            if row.get("digest") and row.get("folder")
-        }
 
 
 def _verify_one(folder: Path, rerun: bool) -> Verification:

@@ -21,7 +21,8 @@ def _suffix(position: int) -> str:
 
 def _inert(cell: str) -> str:
     starts = ", ".join(str(ord(character)) for character in _ACTIVE)
-    return f"CASE WHEN ord({cell}) IN ({starts}) THEN '''' || {cell} ELSE {cell} END"
+    ordinary = f"{cell} >= 'A' AND {cell} < '~' OR {cell} >= '0' AND {cell} < '='"  # quicker to tell
+    return f"CASE WHEN {ordinary} THEN {cell} WHEN ord({cell}) IN ({starts}) THEN '''' || {cell} ELSE {cell} END"
 
 
 def write_csv(evidence: Evidence, path: Path) -> None:
@@ -37,7 +38,7 @@ def write_csv(evidence: Evidence, path: Path) -> None:
     for position, name in models:
         error = f"({name}::DOUBLE - outcome)"
         columns.append(
-            f"CASE WHEN status = 'scored' THEN round({error} * {error}, 15) END AS squared_error{_suffix(position)}"
+            f"CASE WHEN status = 'scored' THEN ({error} * {error})::DECIMAL(16, 15) END AS squared_error{_suffix(position)}"
         )
     columns += [f"{_inert(name)} AS {name}" for name in ("label", "detail")]
     query = f"SELECT {', '.join(columns)} FROM {evidence.records}"

@@ -111,9 +111,9 @@ def verify(found: Sequence["Verification"], rerun: bool) -> None:
         )
         return
     _say("Taken as given: that the records are true to the inputs, the parameters, the history's rate and maps, the")
-    _say("comparison with a previous run, and that the HTML and PDF show these results. Only a digest filed elsewhere")
+    _say("comparison with a previous run, and that the reports and the index show these results. Only a digest filed")
     _say(
-        "shows that none of them was rewritten."
+        "elsewhere shows that an archive was not rewritten."
         + ("" if rerun else " Add --rerun to check the figures other than the score.")
     )
 

@@ -54,7 +54,7 @@ def evaluate_cohort(evidence: Evidence) -> tuple[Results, Scored]:
         ledger=lines,
         pending=workload.profile(pending, models[0].segments),
         worked_row=ledger.worked_row(evidence, weight) if design.n else None,
-        contributions=ledger.largest_contributions(evidence, weight, design.n) if design.n else [],
+        contributions=ledger.largest_contributions(evidence, weight, scored) if design.n else [],
         concentration=concentration,
         workload=expected,
         models=models,

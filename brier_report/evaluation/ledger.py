@@ -4,14 +4,18 @@ from collections import Counter
 from decimal import Context, Decimal
 from fractions import Fraction
 
-from brier_report.database import rows
+import numpy as np
+
+from brier_report.database import ID_ORDER, rows
 from brier_report.evidence import Evidence
 from brier_report.results import Contribution, Counts, LedgerLine
+from brier_report.scoring.sample import Scored
 from brier_report.statuses import REASONS, STATUSES
 
 _IDS_SHOWN = 20
 SMALL_COHORT = 50
 _LARGEST_SHOWN = 20
+_PROBED = 100_000
 _EXACT = Context(prec=5000)
 
 
@@ -48,15 +52,23 @@ def worked_row(evidence: Evidence, total_weight: Fraction) -> Contribution:
     return (uncertain or _contributions(evidence, total_weight, "LIMIT 1"))[0]
 
 
-def largest_contributions(evidence: Evidence, total_weight: Fraction, scored: int) -> list[Contribution]:
+def largest_contributions(evidence: Evidence, total_weight: Fraction, scored: Scored) -> list[Contribution]:
     error = "(probability_1::DOUBLE - outcome)"
     size = (
-        f"round(weight::DOUBLE / {float(total_weight / scored)!r} * {error} * {error}, 14)"
+        f"round(weight::DOUBLE / {float(total_weight / scored.design.n)!r} * {error} * {error}, 14)"
         if evidence.weight
         else f"round(abs{error}, 15)"
     )
-    limit = SMALL_COHORT if scored <= SMALL_COHORT else _LARGEST_SHOWN
-    return _contributions(evidence, total_weight, f"ORDER BY {size} DESC, strlen(id), id LIMIT {limit}")
+    limit = SMALL_COHORT if scored.design.n <= SMALL_COHORT else _LARGEST_SHOWN
+    # Without weights the smallest gap that can be listed is known, which spares the database from ranking the rest.
+    wide = "" if evidence.weight else f"WHERE abs{error} >= {_least_listed_gap(scored, limit) - 1e-12!r}::DOUBLE"
+    return _contributions(evidence, total_weight, f"{wide} ORDER BY {size} DESC, {ID_ORDER} LIMIT {limit}")
+
+
+def _least_listed_gap(scored: Scored, limit: int) -> float:
+    """A lower bound: the last place among the first of the records."""
+    gaps = np.abs(scored.forecasts[0][:_PROBED] - scored.design.y[:_PROBED])
+    return float(np.partition(gaps, -limit)[-limit]) if len(gaps) > limit else 0.0
 
 
 def _contributions(evidence: Evidence, total_weight: Fraction, choice: str) -> list[Contribution]:

@@ -47,7 +47,9 @@ def _blocks(parent: Tag, caption: str) -> Iterator[Block]:
         elif name == "pre":
             yield Code(node.get_text().rstrip())
         elif name in ("ul", "ol"):
-            yield Bullets([_spans(item) for item in node.select(":scope > li")], numbered=name == "ol")
+            yield Bullets(
+                [_spans(item) for item in node.select(":scope > li")], name == "ol", _whole(node.get("start"))
+            )
         else:
             yield Heading(node.get_text(), level=1 if name in ("h1", "h2") else 2)
 
@@ -64,9 +66,16 @@ def _spans(node: PageElement, style: str = "", link: str = "") -> list[Span]:
                 else f"[image not included: {node.get('alt') or node.get('src')}]"
             )
         ]
+    if node.name in ("ul", "ol"):  # a list within a list runs on in brackets
+        items = [_spans(item, style, link) for item in node.select(":scope > li")]
+        return [*(span for at, item in enumerate(items) for span in (Span("; " if at else " ("), *item)), Span(")")]
     target = str(node.get("href", ""))
     link = target if re.match(r"https?://|mailto:", target) else link
     return [span for child in node.children for span in _spans(child, _STYLES.get(node.name, style), link)]
+
+
+def _whole(attribute: object) -> int:
+    return int(text) if (text := str(attribute)).isdecimal() else 1
 
 
 def _tables(table: Tag, caption: str) -> Iterator[Table]:
@@ -103,9 +112,7 @@ def _grid(table: Tag) -> list[list[str]]:
         for cell in row.select(":scope > th, :scope > td"):
             while (down, across) in cells:
                 across += 1
-            height, width = (
-                int(span) if (span := str(cell.get(key))).isdecimal() else 1 for key in ("rowspan", "colspan")
-            )
+            height, width = _whole(cell.get("rowspan")), _whole(cell.get("colspan"))
             cells |= {
                 (down + i, across + j): cell.get_text().strip()
                 for i in range(min(height, len(rows)))

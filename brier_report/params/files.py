@@ -75,9 +75,10 @@ def dump_params(params: Params) -> str:
 
 
 def portable(path: str) -> str:
-    """A path as an archive may show it: one that is not relative keeps only its last part."""
+    """A path as an archive may show it: one that is absolute, or leads through a user's home, keeps its last part."""
     anywhere = PureWindowsPath(path)
-    return anywhere.name if anywhere.anchor or path.startswith("~") else path
+    through_home = ".." in anywhere.parts and {"home", "Users"} & set(anywhere.parts)
+    return anywhere.name if anywhere.anchor or path.startswith("~") or through_home else path
 
 
 _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)

@@ -9,7 +9,7 @@ from pathlib import Path
 from brier_report import limits, scratch
 from brier_report.archive import shelf
 from brier_report.cohorts import Cohort, choose, safe_name
-from brier_report.errors import InputError, printable
+from brier_report.errors import InputError, listed, printable
 from brier_report.execution.pool import KernelPool
 from brier_report.pipeline.cohort import Builder, Workshop
 from brier_report.pipeline.index import index_files
@@ -32,6 +32,11 @@ def run_batch(asked: Request, options: Options, pool: KernelPool) -> Run:
         ]
         picked = {cohort.folder for cohort in (choose(study.cohorts, options.cohorts) if options.cohorts else large)}
         wanted = [cohort for cohort in large if cohort.folder in picked]
+        if not wanted:
+            raise InputError(
+                f"{listed(sorted(picked))} has fewer records than cohorts.min_records, so it gets no report.",
+                "Lower it with --set cohorts.min_records=1.",
+            )
         _refuse_early(study, wanted, job, folder)
         builder, jobs, stop = stack.enter_context(_builders(job, options, pool, wanted))
         place = stack.enter_context(shelf.opened(folder, lambda notice: options.progress(0, len(wanted), notice)))

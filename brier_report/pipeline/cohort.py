@@ -61,6 +61,9 @@ class Workshop:
             notices = self._builder(folder)
             changed, earlier = self._shelf.publish(cohort.folder, recipe)
             notices += [_replacement(earlier, self._shelf.folder / cohort.folder)] if earlier else []
+            notices += [
+                f"{extra}, so verify will report it." for extra in sums.extras(self._shelf.folder / cohort.folder)
+            ]
             return self._filed(cohort, "written" if changed else "unchanged", notices)
         except Exception as error:  # whatever befalls one cohort, the others go on
             return CohortRun(cohort.folder, cohort.key, cohort.records, "failed", notices=self._failure(cohort, error))

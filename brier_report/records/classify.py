@@ -6,7 +6,7 @@ from typing import Any
 
 import duckdb
 
-from brier_report.database import Connection, Query, allow_memory_for, first_of, literal, parquet, value
+from brier_report.database import ID_ORDER, Connection, Query, allow_memory_for, first_of, literal, parquet, value
 from brier_report.errors import InputError
 from brier_report.manifest import Manifest, RunCounts
 from brier_report.params.schema import Params
@@ -19,8 +19,8 @@ from brier_report.records.tables import Reader, Table
 from brier_report.records.times import Moment, fixed_moment
 from brier_report.statuses import REASONS
 
-# Ids sort as people count them: R2 before R10.
-ID_ORDER = "strlen(id), id"
+# More rows than this are joined and sorted a block at a time. In memory that is twice as fast as all at once on disk.
+BLOCK_ROWS = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,7 @@ def _classify(reader: Reader, params: Params, frames: Frames, sink: Path | None,
     forecast_keys = (predicted.query.sql, predicted.columns["id"])
     repeats = bool(params.forecasts.id) and bool(params.forecasts.model or has_repeats(connection, *forecast_keys))
 
+    blocks = -(-forecast_cells.table.size // BLOCK_ROWS) if params.forecasts.id else 1
     joined = two_tables or repeats or shares_outcomes
     if joined:
         left = _project(predicted.query, predicted.columns)
@@ -89,17 +90,21 @@ def _classify(reader: Reader, params: Params, frames: Frames, sink: Path | None,
         right = outcomes.one_verdict_each(connection, params, observed, right, keys)
         taken = ", ".join(f"o.{name}" for name in observed.columns)
         on = f"f.{'outcome_id' if shares_outcomes else 'id'} = o.outcome_id"
-        relation = f"(SELECT f.*, {taken} FROM {left} f LEFT JOIN {right} o ON {on})"
+        relations = [
+            f"(SELECT f.*, {taken} FROM {_block(left, 'id', part, blocks)} f "
+            f"LEFT JOIN {right if shares_outcomes else _block(right, 'outcome_id', part, blocks)} o ON {on})"
+            for part in range(blocks)
+        ]
     else:
-        relation = _project(predicted.query, predicted.columns | observed.columns)
+        both = _project(predicted.query, predicted.columns | observed.columns)
+        relations = [_block(both, "id", part, blocks) for part in range(blocks)]
 
     names = [*predicted.columns, *observed.columns]
-    select = _records(relation, params, names, len(predicted.models), as_of, as_history)
-    if sink:
-        write_records(connection, select, sink)
-        connection.execute(f"CREATE VIEW records AS FROM {parquet(sink)}")
-    else:
-        connection.execute(f"CREATE TABLE records AS {select}")
+    _store(
+        connection,
+        [_records(each, params, names, len(predicted.models), as_of, as_history) for each in relations],
+        sink,
+    )
 
     counts = predicted.counts | observed.counts
     if two_tables:
@@ -127,6 +132,30 @@ def _classify(reader: Reader, params: Params, frames: Frames, sink: Path | None,
         ),
         inputs=reader.inputs(),
     )
+
+
+def _block(relation: str, key: str, part: int, blocks: int) -> str:
+    """A range of hashes, because DuckDB applies that while it scans, and a remainder only after parsing every row."""
+    low, high = (2**64 * number // blocks for number in (part, part + 1))
+    within = f"hash({key}) BETWEEN {low}::UBIGINT AND {high - 1}::UBIGINT"
+    return relation if blocks == 1 else f"(FROM {relation} WHERE {within})"
+
+
+def _store(connection: Connection, queries: list[str], sink: Path | None) -> None:
+    """Make `records` of the queries' rows, one query after another."""
+    if sink is None:
+        connection.execute(f"CREATE TABLE records AS {queries[0]}")
+        for query in queries[1:]:
+            connection.execute(f"INSERT INTO records {query}")
+        return
+    parts = [sink] if len(queries) == 1 else [sink.with_suffix(f".{number}") for number in range(len(queries))]
+    for query, part in zip(queries, parts, strict=True):
+        write_records(connection, query, part)
+    if len(parts) > 1:
+        write_records(connection, f"FROM {parquet(*parts)}", sink)
+        for part in parts:
+            part.unlink()
+    connection.execute(f"CREATE VIEW records AS FROM {parquet(sink)}")
 
 
 def _time_format(moment: Moment) -> str:

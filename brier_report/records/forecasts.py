@@ -220,11 +220,16 @@ def _probabilities(
 def _refuse_unstated_scale(cells: Cells, found: ForecastRows, condition: str, name: str) -> None:
     cell = cells.table[name]
     # Only text that does not start with "0." can be above 1, and that test is nearly free.
-    suspects = f"(SELECT * FROM {cells.table.relation} WHERE NOT prefix({cell}, '0.') OR contains(lower({cell}), 'e'))"
-    relation = found.query.sql.replace(cells.table.relation, suspects)
+    # The suspects get a table, or DuckDB would fold every step of the parsing into one filter on all the rows.
+    suspect = f"NOT prefix({cell}, '0.') OR contains(lower({cell}), 'e')"
+    if cell in cells.table.numbers:
+        suspect = f"{cells.table.numbers[cell]} > 1"
+    cells.connection.execute(f"CREATE TABLE suspects AS FROM {cells.table.relation} WHERE {suspect}")
+    relation = found.query.sql.replace(cells.table.relation, "suspects")
     examples = rows(
         cells.connection, f"SELECT {cell}, {found.columns['id']} FROM {relation} WHERE {condition} ORDER BY row LIMIT 4"
     )
+    cells.connection.execute("DROP TABLE suspects")
     if examples:
         shown = ", ".join(f"{quoted(written)} (id {quoted(key or BLANK)})" for written, key in examples)
         raise InputError(

@@ -37,6 +37,7 @@ class Table:
     origin: str  # what messages call it
     relation: str = ""  # row, then c0, c1, ...; an empty cell is NULL
     names: list[str] = field(default_factory=list)
+    numbers: dict[str, str] = field(default_factory=dict)  # a cell -> its stored number, which is cheaper to read
     size: int = 0
     other_lines: int = 0  # notes, repeated headers and totals
     choices: list[str] = field(default_factory=list)
@@ -155,11 +156,15 @@ class Reader:
         if not table.names or len(reading.columns) != len(table.names):
             raise InputError(f"{table.origin} has no header row, or its files have different columns.")
         raw = ", ".join(f"{sql} AS r{index}" for index, sql in enumerate(reading.columns.values()))
-        cells = ", ".join(f"{_trimmed(f'r{index}')} AS c{index}" for index in range(len(table.names)))
+        stored = {index: reading.stored[name] for index, name in enumerate(reading.columns) if name in reading.stored}
+        texts = (f"r{index}" if index in stored else _trimmed(f"r{index}") for index in range(len(table.names)))
+        cells = ", ".join(f"{text} AS c{index}" for index, text in enumerate(texts))
         if in_place:
             # A single Parquet file is quick to scan again, and may be far larger than memory.
-            numbered = f"SELECT file_row_number + 1 AS row, {raw} FROM {reading.relation}"
-            table.relation = f"(SELECT row, {cells} FROM ({numbered}))"
+            table.numbers = {f"c{index}": f"n{index}" for index in stored}
+            numbers = "".join(f", {sql} AS n{index}" for index, sql in stored.items())
+            numbered = f"SELECT file_row_number + 1 AS row, {raw}{numbers} FROM {reading.relation}"
+            table.relation = f"(SELECT {', '.join(['row', cells, *table.numbers.values()])} FROM ({numbered}))"
             return
         source = f"SELECT {raw}, {reading.opening} AS opening FROM {reading.relation} WHERE NOT ({reading.blank})"
         select = f"SELECT {cells}, {may_say_total('opening')} AS opening FROM ({source})"
@@ -173,7 +178,12 @@ class Reader:
         if not table.relation:
             number = "row_number() OVER ()" if table.other_lines else "rowid + 1"
             table.relation = f"(SELECT {number} AS row, * EXCLUDE (opening) FROM {role})"
-        lengths = ", ".join(f"max(strlen(c{index}))" for index in range(len(table.names)))
+        cells = (f"c{index}" for index in range(len(table.names)))
+        # A stored number is short, but it is read all the same, for that is what shows any damage.
+        lengths = ", ".join(
+            f"strlen(sum({table.numbers[cell]}::DOUBLE)::VARCHAR)" if cell in table.numbers else f"max(strlen({cell}))"
+            for cell in cells
+        )
         with _damage_refused(table.origin):
             table.size, *longest = rows(self.connection, f"SELECT count(*), {lengths} FROM {table.relation}")[0]
         for name, length in zip(table.names, longest, strict=True):

@@ -167,7 +167,7 @@ class Calendar:
             )
         if proven or "dotted" in counts:
             order = proven[0] if proven else "day_first"
-            reason = f"as {examples[order]} shows" if proven else "as is usual with dots"
+            reason = "the only order that fits them all" if proven else "as is usual with dots"
             self.choices.append(f"{origin}: dates were read {order.replace('_', ' ')}, {reason}.")
             return order
         return None

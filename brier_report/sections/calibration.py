@@ -96,6 +96,8 @@ def _summaries(subject: Subject) -> list[list[str | Span]]:
         "the forecasts were too low on the whole",
     )
     slope = _reading(model.slope, 1, "the forecasts were too extreme", "the forecasts were too cautious")
+    if model.slope.high is not None and model.slope.high < 0:
+        slope = " Here it is below 0: higher forecasts went with fewer events."
     if model.certain_forecasts and model.slope.value is not None:
         slope += f" It leaves out {counted(model.certain_forecasts, 'forecast')} of 0 or 1, as does the intercept."
     return [

@@ -43,7 +43,8 @@ def _strength(subject: Subject) -> str:
     if not subject.has_intervals:
         claim = f"With {results.uncertainty.why_none}, this is arithmetic on these records and supports no wider claim"
     elif baseline.verdict is None:
-        claim = "The difference is the same on every record, so it has no interval"
+        unit = {"independent": "record", "clustered": "cluster", "serial": "date"}[results.uncertainty.kind]
+        claim = f"The difference does not vary from {unit} to {unit}, so it has no interval"
     else:
         claim = f"The {subject.level} interval of the difference, {interval(baseline.difference, signed)}, "
         assuming = _ASSUMING[results.uncertainty.kind]

@@ -130,6 +130,10 @@ def _about_baselines(subject: Subject) -> Iterator[str]:
         )
     if history and history.pooled:
         yield "This cohort has no history of its own, so the pooled history stands in."
+    if history and history.event.casefold() != subject.params.event.statement.casefold():
+        yield f"The history words its event differently: {named(history.event)}. It may not be the same event."
+    if history and not history.timing_checked and not history.ids_checked:
+        yield "Without ids on both sides, nothing shows that the history leaves out the records under evaluation."
     if history and not history.timing_checked:
         yield "The dates do not show that every outcome in the history was knowable before the first forecast here."
 

@@ -106,8 +106,8 @@ def _bounds(subject: Subject) -> str:
     sentences = []
     if counts.pending and pending.low is not None:
         sentences.append(
-            f"Whatever the pending outcomes turn out to be, the final score will lie between {score(pending.low)} "
-            f"and {score(pending.high)}."
+            "Once every pending record is scored, whatever its outcome, the score will lie between "
+            f"{score(pending.low)} and {score(pending.high)}."
         )
     if counts.void and void.low is not None:
         sentences.append(

@@ -22,7 +22,7 @@ def blocks(subject: Subject) -> list[Block]:
         )
     if not results.pending:
         return found
-    coming, ratio = model.expected_pending_events, model.observed_to_expected.value
+    coming, ratio = model.expected_pending_events, model.observed_to_expected
     text = (
         f"The {counted(results.counts.pending, 'pending record')} should bring "
         f"{amount(coming.value)}{' weighted' * weighted} events"
@@ -33,10 +33,10 @@ def blocks(subject: Subject) -> list[Block]:
             " (widened by any dependence among the scored records)" if results.uncertainty.kind != "independent" else ""
         )
     text += ", if the forecasts are calibrated."
-    if subject.has_intervals and ratio is not None:
+    if ratio.low is not None and ratio.high is not None and not ratio.low <= 1 <= ratio.high:
         text += (
-            " At the scored records’ ratio of observed to expected, that would be "
-            f"{amount(ratio * (coming.value or 0))}."
+            " On the scored records they were too "
+            f"{'low, so expect more' if ratio.low > 1 else 'high, so expect fewer'}."
         )
     found.append(
         Paragraph(

@@ -74,7 +74,7 @@
 #let set-block(b) = {
   if b.kind == "heading" { heading(level: 2, words(b.text)) }
   else if b.kind == "paragraph" { par(text(size: if b.lead { 11.5pt } else { 1em }, line-of(b.line))) }
-  else if b.kind == "bullets" { (if b.numbered { enum } else { list })(..b.lines.map(line-of)) }
+  else if b.kind == "bullets" { (if b.numbered { enum.with(start: b.start) } else { list })(..b.lines.map(line-of)) }
   else if b.kind == "note" { set-note(b.title, b.lines.map(line-of)) }
   else if b.kind == "code" { block(width: 100%, fill: wash, inset: 7pt, text(font: "DejaVu Sans Mono", size: 7.5pt, words(b.text))) }
   else if b.kind == "table" { set-table(b) }

@@ -23,6 +23,7 @@ class Reading:
     blank: str = "false"  # SQL: the whole row is empty
     opening: str = "NULL::VARCHAR"  # SQL: the row's first filled cell, where a totals row names itself
     numbered: bool = False  # the relation offers DuckDB's own file_row_number
+    stored: dict[str, str] = field(default_factory=dict)  # a column of numbers or dates -> SQL for it as a number
     choices: list[str] = field(default_factory=list)
 
 

@@ -21,7 +21,8 @@ def read_parquet(connection: Connection, path: Path, origin: str, wanted: Wanted
         raise InputError(f"{origin} is not a readable Parquet file: {printable(cause[:200])}") from None
     header = stored if len(stored) == len(schema) else [name for name, *_ in schema]
     columns = {header[place]: _as_text(*schema[place][:2]) for place in locate(header, wanted, origin)}
-    return Reading(parquet(path), columns, numbered="file_row_number" not in map(str.lower, header))
+    numbers = {name: number for name, column in zip(header, schema, strict=True) if (number := _as_number(*column[:2]))}
+    return Reading(parquet(path), columns, numbered="file_row_number" not in map(str.lower, header), stored=numbers)
 
 
 def read_frame(connection: Connection, frame: Any, origin: str, wanted: Wanted, name: str) -> Reading:
@@ -117,6 +118,12 @@ class _ArrowStream:
 
     def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
         return self._frame.__arrow_c_stream__(requested_schema)
+
+
+def _as_number(name: str, kind: str) -> str | None:
+    if kind in ("DATE", "TIMESTAMP"):
+        return f"epoch({identifier(name)})"
+    return identifier(name) if kind in ("FLOAT", "DOUBLE", "TINYINT", "SMALLINT", "INTEGER", "BIGINT") else None
 
 
 def _as_text(name: str, kind: str) -> str:

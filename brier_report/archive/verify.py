@@ -4,13 +4,13 @@ import csv
 import json
 import math
 import os
-import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from brier_report import scratch
 from brier_report.archive import check
 from brier_report.archive.listing import summary_rows
 from brier_report.archive.sums import damage, digest_of, extras, file_digest, is_archive, listed_digests
@@ -130,9 +130,9 @@ def _against_records(folder: Path, results: Any, rerun: bool) -> tuple[list[str]
 
     try:
         evidence = open_evidence(folder)
-        with tempfile.TemporaryDirectory() as spool:
-            write_csv(evidence, Path(spool, "worksheet.csv"))
-            if not _same_worksheet(Path(spool, "worksheet.csv"), folder):
+        with scratch.held(scratch.new_folder()) as spool:
+            write_csv(evidence, spool / "worksheet.csv")
+            if not _same_worksheet(spool / "worksheet.csv", folder):
                 return ["worksheet.csv does not hold the records of records.parquet"], []
         if not rerun:
             return [], []

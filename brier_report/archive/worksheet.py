@@ -36,10 +36,8 @@ def write_csv(evidence: Evidence, path: Path) -> None:
         "reason",
     ]
     for position, name in models:
-        error = f"({name}::DOUBLE - outcome)"
-        columns.append(
-            f"CASE WHEN status = 'scored' THEN ({error} * {error})::DECIMAL(16, 15) END AS squared_error{_suffix(position)}"
-        )
+        square = f"(({name}::DOUBLE - outcome) * ({name}::DOUBLE - outcome))::DECIMAL(16, 15)"
+        columns.append(f"CASE WHEN status = 'scored' THEN {square} END AS squared_error{_suffix(position)}")
     columns += [f"{_inert(name)} AS {name}" for name in ("label", "detail")]
     query = f"SELECT {', '.join(columns)} FROM {evidence.records}"
     evidence.connection.execute(f"COPY ({query}) TO {literal(path.absolute())} (FORMAT csv, HEADER, NEW_LINE '\\n')")

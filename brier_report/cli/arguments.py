@@ -4,6 +4,7 @@ from argparse import Action, ArgumentParser, RawDescriptionHelpFormatter
 from typing import Any
 
 from brier_report import __version__
+from brier_report.pipeline.start import DEFAULT_FORMATS, DEFAULT_TIMEOUT
 
 _OVERVIEW = """\
 examples:
@@ -56,11 +57,18 @@ def parser() -> ArgumentParser:
         help="only this cohort, such as all or region=EU; may be repeated",
     )
     _settings(run)
-    run.add_argument("--formats", default="html,pdf", metavar="LIST", help="of html, pdf and xlsx (default: html,pdf)")
+    run.add_argument(
+        "--formats",
+        default=",".join(DEFAULT_FORMATS),
+        metavar="LIST",
+        help="of html, pdf and xlsx (default: %(default)s)",
+    )
     run.add_argument("--jobs", type=int, metavar="N", help="cohorts at a time (default: what cores and memory allow)")
     _path(run.add_argument("--template", metavar="NOTEBOOK", help="your own template notebook"))
     run.add_argument("--scheduler", metavar="ADDRESS", help="send cohorts to this Dask scheduler")
-    run.add_argument("--timeout", type=int, default=1800, metavar="SECONDS", help="for each cell (default: 1800)")
+    run.add_argument(
+        "--timeout", type=int, default=DEFAULT_TIMEOUT, metavar="SECONDS", help="for each cell (default: %(default)s)"
+    )
     table = run.add_argument_group("for one table, with no parameter file")
     table.add_argument(
         "--probability", action="append", metavar="COLUMN", help="the probabilities; repeat it for rival models"

@@ -2,13 +2,13 @@
 
 import json
 import shutil
-import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import typst
 
+from brier_report import scratch
 from brier_report.export.html import TEMPLATES
 from brier_report.export.paper import fitted
 from brier_report.words import counted
@@ -25,7 +25,7 @@ def render(document: dict[str, Any]) -> tuple[bytes, list[str]]:
     """
     source = (TEMPLATES / "report.typ").read_bytes()
     data = json.dumps(fitted(document), ensure_ascii=False)
-    with tempfile.TemporaryDirectory(prefix="brier-fonts-") as folder:
+    with scratch.held(scratch.new_folder()) as folder:
         _copy_sans_faces(folder)
         try:
             return _compile(source, data, typst.Fonts(include_system_fonts=False, font_paths=[folder])), []
@@ -55,13 +55,13 @@ def _compile(source: bytes, data: str, fonts: typst.Fonts) -> bytes:
     return made
 
 
-def _copy_sans_faces(folder: str) -> None:
+def _copy_sans_faces(folder: Path) -> None:
     """Typst has no sans face, so it borrows matplotlib's. It takes fonts by the folder, and matplotlib's own folder
     also holds a font of placeholders for every character, which would hide a missing glyph."""
     spec = find_spec("matplotlib")
     assert spec and spec.origin
     for face in _SANS_FACES:
-        shutil.copyfile(Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / face, Path(folder, face))
+        shutil.copyfile(Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / face, folder / face)
 
 
 def _without_glyphs(characters: list[str], fonts: typst.Fonts) -> list[str]:

@@ -67,7 +67,9 @@ class Plot(Figure):
             FigureCanvasSVG(self).print_svg(out, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
         drawn = out.getvalue()
         drawn = drawn[drawn.index("<svg") :].replace("'DejaVu Sans'", "'DejaVu Sans', Verdana, sans-serif")
-        return re.sub(r"\n +| \n", " ", re.sub(r"(?<=[ML\d] )(-?\d+\.\d\d)\d+(?= [-\d\n])", r"\1", drawn))
+        # Hundredths of a point are as fine as any screen or printer, and halve the size of a curve.
+        drawn = re.sub(r'<path d="[^"]*', lambda path: re.sub(r"(?<=\.\d\d)\d+", "", path[0]), drawn)
+        return re.sub(r"\n +| \n", " ", drawn)
 
     def _repr_svg_(self) -> str:
         return self.svg()

@@ -4,12 +4,14 @@ from brier_report.blocks import Block, Heading, Paragraph, Table
 from brier_report.sections.subject import Subject
 from brier_report.words import named, plain, score
 
+_LONGEST_DECIMAL = 20
+
 
 def blocks(subject: Subject) -> list[Block]:
     results, row = subject.results, subject.results.worked_row
     if row is None:
         return []
-    difference = row.difference.replace("-", "−")
+    probability, difference, square = map(_readable, (row.probability, row.difference, row.square))
     happened = (
         "The event happened"
         if row.outcome
@@ -20,15 +22,15 @@ def blocks(subject: Subject) -> list[Block]:
     if results.uncertainty.weighted:
         average = [
             "Weight, and divide by the total weight",
-            f"{row.square} × {row.weight} ÷ {plain(results.total_weight)}",
+            f"{square} × {row.weight} ÷ {plain(results.total_weight)}",
         ]
     else:
-        average = ["Divide by the number scored", f"{row.square} ÷ {results.counts.scored:,}"]
+        average = ["Divide by the number scored", f"{square} ÷ {results.counts.scored:,}"]
     steps = [
-        ["The forecast, p", f"Written as {named(row.written)}" if row.written else "As written", row.probability],
+        ["The forecast, p", f"Written as {named(row.written)}" if row.written else "As written", probability],
         ["The outcome, y", happened, str(row.outcome)],
-        ["Subtract", f"{row.probability} − {row.outcome}", difference],
-        ["Square", f"({difference})²", row.square],
+        ["Subtract", f"{probability} − {row.outcome}", difference],
+        ["Square", f"({difference})²", square],
         [*average, score(row.contribution)],
     ]
     return [
@@ -39,3 +41,7 @@ def blocks(subject: Subject) -> list[Block]:
         ),
         Table(f"The arithmetic of {subject.record(row.id)}", ["Step", "Working", "Result"], "llr", steps),
     ]
+
+
+def _readable(decimal: str) -> str:
+    return (decimal if len(decimal) <= _LONGEST_DECIMAL else f"≈{float(decimal):.10g}").replace("-", "−")

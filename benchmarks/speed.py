@@ -1,12 +1,13 @@
 """Time whole processes, side by side, on data of a fresh seed: python benchmarks/speed.py [SUITE...]
 
-goals     each goal against the fastest peer (the default)
+everyday  each goal against the fastest peer, up to a million records
+large     the same for 10 and 100 million; these two are the default
 formats   a whole run from each input format
 features  a whole run with each costly option, at 100,000 records and at ten times that
 commands  check, init, verify, diff and --help, at the same two sizes
 batch     a thousand cohorts, to show that memory and file descriptors stay flat
 
-The product and each peer are installed in environments of their own, under --work. `goals` needs 20 GB of disk.
+The product and each peer are installed in environments of their own, under --work. `large` needs 20 GB of disk.
 """
 
 import argparse
@@ -29,7 +30,7 @@ from synthetic import COLUMNS, FORMATS, write_joined, write_study
 
 HERE = Path(__file__).absolute().parent
 REQUIREMENTS = {
-    "ours": ["--reinstall-package", "brier-report", str(HERE.parent)],
+    "ours": ["--reinstall-package", "brier-report", str(HERE.parent), "polars"],
     "with_evidently": ["evidently==0.7.23", "pandas<3"],
     "with_model_diagnostics": ["model-diagnostics==1.5.0"],
     "by_hand": ["papermill", "ipykernel>=7.4", "nbconvert", "weasyprint", "pandas", "matplotlib", "scikit-learn"],
@@ -101,14 +102,18 @@ def shown(found: Measurement) -> str:
     return f"{found.seconds:.2f} s" + (f", {found.gigabytes:.2f} GB" if found.seconds > 0.5 else "")
 
 
-def goals(bench: Bench) -> Iterator[Row]:
-    def row(work: str, ours: Measurement, peer: str, theirs: Measurement, goal: float, memory: float = 0) -> Row:
-        ratio = theirs.seconds / ours.seconds
-        met = ratio >= goal and (not memory or ours.gigabytes < memory)
-        stated = f"{goal}x" + (f", under {memory} GB" if memory else "")
-        return [work, shown(ours), f"{peer}: {shown(theirs)}", f"{ratio:.1f}x", stated, "yes" if met else "NO"]
+GOAL_HEADER = ["Work", "brier-report", "Peer", "Ratio", "Goal", "Met"]
 
-    yield ["Work", "brier-report", "Peer", "Ratio", "Goal", "Met"]
+
+def row(work: str, ours: Measurement, peer: str, theirs: Measurement, goal: float, memory: float = 0) -> Row:
+    ratio = theirs.seconds / ours.seconds
+    met = ratio >= goal and (not memory or ours.gigabytes < memory)
+    stated = f"{goal}x" + (f", under {memory} GB" if memory else "")
+    return [work, shown(ours), f"{peer}: {shown(theirs)}", f"{ratio:.1f}x", stated, "yes" if met else "NO"]
+
+
+def everyday(bench: Bench) -> Iterator[Row]:
+    yield GOAL_HEADER
     params = bench.study(10_000)
     write_joined(bench.data, 10_000, bench.seed)
     ours, theirs = bench.race(5, bench.report(params), bench.script("with_evidently"))
@@ -129,6 +134,9 @@ def goals(bench: Bench) -> Iterator[Row]:
     (ours,), (theirs,) = bench.race(3, bench.report(params)), bench.race(1, bench.script("by_hand", 40))
     yield row("40 cohorts of 2,000", ours, "By hand", theirs, 8)
 
+
+def large(bench: Bench) -> Iterator[Row]:
+    yield GOAL_HEADER
     params = bench.study(10_000_000)
     (ten,), (theirs,) = bench.race(3, bench.report(params)), bench.race(1, bench.script("by_hand"))
     yield row("10 million", ten, "By hand", theirs, 4, memory=2.5)
@@ -193,9 +201,9 @@ def batch(bench: Bench) -> Iterator[Row]:
 
 
 def main() -> None:
-    suites = {suite.__name__: suite for suite in (goals, formats, features, commands, batch)}
+    suites = {suite.__name__: suite for suite in (everyday, large, formats, features, commands, batch)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("suites", nargs="*", default=["goals"], metavar="SUITE")
+    parser.add_argument("suites", nargs="*", default=["everyday", "large"], metavar="SUITE")
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "brier-benchmark"))
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
     given = parser.parse_args()

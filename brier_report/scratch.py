@@ -1,14 +1,19 @@
 """Private temporary folders. One that a killed run left behind is removed by the next run."""
 
+import atexit
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 _PREFIX = "brier-report-"
 _LONGEST_SOCKET_FOLDER = 50
+
+# What lasts as long as the process.
+UNTIL_EXIT = ExitStack()
+atexit.register(UNTIL_EXIT.close)
 
 
 def new_folder(for_sockets: bool = False) -> Path:

@@ -17,6 +17,7 @@ from reports import html_text, pdf_text, table
 
 import brier_report
 from brier_report.cohorts import safe_name
+from brier_report.export import pdf
 
 MARKUP = "<b>x</b><img src=y>"
 AWKWARD = [
@@ -134,12 +135,8 @@ def test_any_name_makes_one_folder_on_any_file_system(names):
 
 
 def test_a_character_that_no_font_has_is_reported_and_the_run_succeeds(tmp_path, study, monkeypatch):
-    import typst
-
-    def with_no_system_fonts(include_system_fonts, font_paths, original=typst.Fonts):
-        return original(include_system_fonts=False, font_paths=font_paths)
-
-    monkeypatch.setattr(typst, "Fonts", with_no_system_fonts)
+    own_fonts = pdf.fonts(with_system=False)
+    monkeypatch.setattr(pdf, "fonts", lambda with_system: own_fonts)
     (cohort,) = brier_report.run(study(title="Café Жук 上海📦"), tmp_path).cohorts
     assert "No font on this machine has 3 characters" in cohort.notices[0]
     assert "Café Жук \ufffd\ufffd\ufffd" in pdf_text(cohort.path)

@@ -1,16 +1,16 @@
-"""Our side against model-diagnostics: every statistic, the table of models and two plots. with_evaluate.py DATA OUT"""
+"""Our side against model-diagnostics: the same reader, every statistic and two plots. with_evaluate.py DATA OUT"""
 
 import sys
 from pathlib import Path
 
-import pandas
+import polars
 
 import brier_report
 
 data, out = map(Path, sys.argv[1:])
 out.mkdir()
-orders = pandas.read_csv(data / "joined.csv", usecols=["p", "returned"])
+orders = polars.read_csv(data / "joined.csv", columns=["p", "returned"])
 report = brier_report.evaluate(orders, probability="p", outcome="returned")
-report.table("models").to_csv(out / "parts.csv")
+(out / "results.json").write_text(report.results.to_json(), encoding="utf-8")
 for name in ("reliability", "roc"):
     report.figure(name).savefig(out / f"{name}.png")

@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
+from brier_report import scratch
 from brier_report.cli import commands
 from brier_report.cli.arguments import parser
 from brier_report.errors import InputError, printable
@@ -46,5 +47,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
     status = execute()
+    scratch.UNTIL_EXIT.close()
     # Everything is closed by now, and taking the imported libraries apart would add a tenth of a second.
     os._exit(status)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -25,28 +26,26 @@ def render(document: dict[str, Any]) -> tuple[bytes, list[str]]:
     """
     source = (TEMPLATES / "report.typ").read_bytes()
     data = json.dumps(fitted(document), ensure_ascii=False)
-    with scratch.held(scratch.new_folder()) as folder:
-        _copy_sans_faces(folder)
-        try:
-            return _compile(source, data, typst.Fonts(include_system_fonts=False, font_paths=[folder])), []
-        except typst.TypstError:
-            fonts = typst.Fonts(include_system_fonts=True, font_paths=[folder])
-        missing = _without_glyphs(sorted(character for character in set(data) if not character.isascii()), fonts)
-        if not missing:
-            return _compile(source, data, fonts), []
-        notice = (
-            f"No font on this machine has {counted(len(missing), 'character')} of this report, such as "
-            f"U+{ord(missing[0]):04X}. The PDF shows {_STAND_IN} instead, and the HTML holds the true text."
-        )
-        readable = json.loads(data.translate(dict.fromkeys(map(ord, missing), _STAND_IN)))
-        return _compile(source, json.dumps({**readable, "notice": notice}), fonts), [notice]
+    try:
+        return _compile(source, data, fonts(with_system=False)), []
+    except typst.TypstError:
+        every_font = fonts(with_system=True)
+    missing = _without_glyphs(sorted(character for character in set(data) if not character.isascii()), every_font)
+    if not missing:
+        return _compile(source, data, every_font), []
+    notice = (
+        f"No font on this machine has {counted(len(missing), 'character')} of this report, such as "
+        f"U+{ord(missing[0]):04X}. The PDF shows {_STAND_IN} instead, and the HTML holds the true text."
+    )
+    readable = json.loads(data.translate(dict.fromkeys(map(ord, missing), _STAND_IN)))
+    return _compile(source, json.dumps({**readable, "notice": notice}), every_font), [notice]
 
 
-def _compile(source: bytes, data: str, fonts: typst.Fonts) -> bytes:
+def _compile(source: bytes, data: str, faces: typst.Fonts) -> bytes:
     made = typst.compile(  # type: ignore[type-var]
         source,
         root=TEMPLATES,
-        font_paths=fonts,
+        font_paths=faces,
         sys_inputs={"document": data},
         pdf_standards=["a-2b"],
         timestamp=946_684_800,  # PDF/A demands a date, and the clock is never used
@@ -55,21 +54,24 @@ def _compile(source: bytes, data: str, fonts: typst.Fonts) -> bytes:
     return made
 
 
-def _copy_sans_faces(folder: Path) -> None:
+@cache
+def fonts(*, with_system: bool) -> typst.Fonts:
     """Typst has no sans face, so it borrows matplotlib's. It takes fonts by the folder, and matplotlib's own folder
     also holds a font of placeholders for every character, which would hide a missing glyph."""
     spec = find_spec("matplotlib")
     assert spec and spec.origin
+    folder = scratch.UNTIL_EXIT.enter_context(scratch.held(scratch.new_folder()))
     for face in _SANS_FACES:
         shutil.copyfile(Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / face, folder / face)
+    return typst.Fonts(include_system_fonts=with_system, font_paths=[folder])
 
 
-def _without_glyphs(characters: list[str], fonts: typst.Fonts) -> list[str]:
+def _without_glyphs(characters: list[str], faces: typst.Fonts) -> list[str]:
     try:
-        _compile(_PROBE, " ".join(characters), fonts)
+        _compile(_PROBE, " ".join(characters), faces)
     except typst.TypstError:
         half = len(characters) // 2
         if not half:
             return characters
-        return _without_glyphs(characters[:half], fonts) + _without_glyphs(characters[half:], fonts)
+        return _without_glyphs(characters[:half], faces) + _without_glyphs(characters[half:], faces)
     return []

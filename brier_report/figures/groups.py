@@ -46,7 +46,7 @@ def dots(names: Sequence[str], columns: Sequence[DotColumn]) -> Plot:
         scale(axes, "x", *_range(estimates, mark), pad=0.06)
         axes.set_ylim(len(names) - 0.3, -0.7)
         axes.spines["left"].set_visible(False)
-        style.ticks(axes.yaxis, [] if index else range(len(names)), [] if index else labels)
+        style.ticks(axes, "y", range(len(names)), [""] * len(names) if index else labels)
     return plot
 
 
@@ -54,7 +54,7 @@ def _periods(axes: Axes, names: Sequence[str]) -> None:
     most = 4 if max(map(len, names)) < 9 else 3
     shown = range(0, len(names), -(-len(names) // most))
     axes.set_xlim(-0.02 * len(names) - 0.5, 1.06 * len(names) - 0.6)
-    style.ticks(axes.xaxis, shown, [names[index] for index in shown])
+    style.ticks(axes, "x", shown, [names[index] for index in shown])
 
 
 def _trace(axes: Axes, estimates: Sequence[Estimate]) -> object:
@@ -99,9 +99,8 @@ def mcb_dsc(points: Sequence[tuple[str, float, float]]) -> Plot:
         )
         for index, (name, mcb, dsc) in enumerate(points)
     ]
-    scale(axes, "x", 0, right)
-    scale(axes, "y", 0, top)
-    axes.grid(False)
+    scale(axes, "x", 0, right, grid=False)
+    scale(axes, "y", 0, top, grid=False)
     legend(plot, entries)
     return plot
 
@@ -122,7 +121,7 @@ def waterfall(start: float, steps: Sequence[tuple[str, float, str]], ends: tuple
         axes.annotate(text, (at, level), (0, 6), textcoords="offset points", ha="center")
     axes.set_xlim(-0.5, len(levels) + 0.5)
     style.ticks(
-        axes.xaxis, range(len(levels) + 1), ["Earlier", *(name.replace(" ", "\n") for name, _, _ in steps), "Now"]
+        axes, "x", range(len(levels) + 1), ["Earlier", *(name.replace(" ", "\n") for name, _, _ in steps), "Now"]
     )
     scale(axes, "y", min(levels), max(levels), pad=0.15)
     return plot

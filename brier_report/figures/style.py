@@ -12,10 +12,10 @@ from typing import Any, ParamSpec
 
 import matplotlib
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.transforms import ScaledTranslation
 
 from brier_report.errors import printable
 
@@ -24,6 +24,7 @@ P = ParamSpec("P")
 INK, GREY, RULE, WASH = "#1c2530", "#5b6673", "#e3e7eb", "#d5e3ef"
 BLUE, ORANGE = "#0b5d9b", "#c4500a"
 FULL, HALF = 6.6, 3.3  # widths, in inches
+_PAD = 0.06
 
 _COLOURS = (BLUE, ORANGE, "#00805e", "#a8467f", "#3d9fd6", "#a87a00", INK, "#7a5cc4", "#8a8a8a")
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)))
@@ -39,17 +40,7 @@ _SETTINGS: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titley": 1.0,
-    "axes.axisbelow": True,
-    "axes.grid": True,
-    "grid.color": RULE,
-    "grid.linewidth": 0.6,
     "lines.linewidth": 1.5,
-    "xtick.bottom": False,
-    "ytick.left": False,
-    "xtick.labelcolor": GREY,
-    "ytick.labelcolor": GREY,
-    "xtick.major.pad": 1,
-    "ytick.major.pad": 1,
     "legend.frameon": False,
     "legend.fontsize": 7.5,
     "svg.fonttype": "none",
@@ -109,6 +100,8 @@ def place(plot: Plot, left: float, bottom: float, width: float, height: float, x
     across, up = plot.get_size_inches()
     axes = plot.add_axes((left / across, bottom / up, width / across, height / up))
     axes.patch.set_visible(False)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(NullLocator())
     axes.set_xlabel(x_label)
     axes.set_ylabel(y_label)
     axes.xaxis.set_label_coords(0.5, -0.24 / height)
@@ -143,7 +136,7 @@ def _legend_columns(width: float) -> int:
     return 2 if width == HALF else 4
 
 
-def scale(axes: Axes, which: str, low: float, high: float, pad: float = 0.02) -> None:
+def scale(axes: Axes, which: str, low: float, high: float, pad: float = 0.02, grid: bool = True) -> None:
     """Set an axis to span two values, with a few round ticks."""
     if high - low < 1e-9:
         low, high = low - 0.05, high + 0.05
@@ -152,15 +145,22 @@ def scale(axes: Axes, which: str, low: float, high: float, pad: float = 0.02) ->
     (axes.set_xlim if which == "x" else axes.set_ylim)(low, high)
     marks = MaxNLocator(nbins=6 if high - low > 0.03 or which == "y" else 4, steps=[1, 2, 5, 10]).tick_values(low, high)
     marks = [mark for mark in marks if low <= mark <= high]
-    axis = axes.xaxis if which == "x" else axes.yaxis
     places = max((len(f"{mark:.12f}".rstrip("0").partition(".")[2]) for mark in marks), default=0)
     labels = [f"{mark:.3g}" if places > 5 or high > 1e5 else f"{round(mark, 12) + 0:.{places}f}" for mark in marks]
-    ticks(axis, marks, [label.replace("-", "−") for label in labels])
+    ticks(axes, which, marks, [label.replace("-", "−") for label in labels], grid)
 
 
-def ticks(axis: Axis, places: Sequence[float], labels: Sequence[str]) -> None:
-    axis.set_major_locator(FixedLocator(places))
-    axis.set_major_formatter(FixedFormatter(labels))
+def ticks(axes: Axes, which: str, places: Sequence[float], labels: Sequence[str], grid: bool = True) -> None:
+    """Label places along an axis. Plain texts and one line cost half as much as matplotlib's own ticks."""
+    is_across = which == "x"
+    along = axes.get_xaxis_transform() if is_across else axes.get_yaxis_transform()
+    outside = along + ScaledTranslation(*((0, -_PAD) if is_across else (-_PAD, 0)), axes.figure.dpi_scale_trans)
+    anchor: dict[str, Any] = {"ha": "center", "va": "top"} if is_across else {"ha": "right", "va": "center_baseline"}
+    for at, label in zip(places, labels, strict=True):
+        axes.text(at if is_across else 0, 0 if is_across else at, label, transform=outside, color=GREY, **anchor)
+    if grid:
+        ends = [((at, 0.0), (at, 1.0)) if is_across else ((0.0, at), (1.0, at)) for at in places]
+        strokes(axes, ends, transform=along, color=RULE, linewidth=0.6, zorder=0.5, scalex=False, scaley=False)
 
 
 def strokes(axes: Axes, ends: Sequence[tuple[tuple[float, float], tuple[float, float]]], **style: Any) -> Any:

@@ -1,10 +1,8 @@
 """Cohorts on a Dask cluster. Files travel with the task, so workers need no shared disk."""
 
-import atexit
 import tempfile
 import threading
 import warnings
-from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from types import TracebackType
@@ -85,6 +83,5 @@ def _build_on_worker(evidence: list[bytes], job: Job) -> tuple[dict[str, bytes],
 @cache
 def _worker_state() -> tuple[KernelPool, Path]:
     """A worker keeps its kernels warm for as long as it lives."""
-    stack = ExitStack()
-    atexit.register(stack.close)
+    stack = scratch.UNTIL_EXIT
     return stack.enter_context(kernels(ahead=False)), stack.enter_context(scratch.held(scratch.new_folder()))

@@ -85,6 +85,7 @@ def _load_exporters() -> Any:
     exporters = import_module("brier_report.export.exporters")
     exporters.html.template("page.html")
     exporters.html.template("blocks.html")
+    exporters.pdf.fonts(with_system=False)
     return exporters
 
 

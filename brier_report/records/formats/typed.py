@@ -52,7 +52,8 @@ def read_frame(connection: Connection, frame: Any, origin: str, wanted: Wanted, 
         connection.register(name, _ArrowStream(type(frame)(chosen)))
     schema = rows(connection, f"DESCRIBE {name}")
     columns = {header[position]: _as_text(*column[:2]) for position, column in zip(positions, schema, strict=True)}
-    return Reading(name, columns)
+    typed = ((header[at], _as_number(*column[:2])) for at, column in zip(positions, schema, strict=True))
+    return Reading(name, columns, stored={column: number for column, number in typed if number})
 
 
 def _from_columns(columns: Mapping[Any, Any], origin: str) -> Any:

@@ -12,6 +12,7 @@ Connection = duckdb.DuckDBPyConnection
 
 # A job that needs more than its allowance spills to disk.
 _LEAST_MEMORY, _MOST_MEMORY, _MEMORY_PER_ROW = 1_900_000_000, 4_900_000_000, 150
+_COPYING_MEMORY, _COPYING_MEMORY_PER_THREAD = 800_000_000, 150_000_000
 
 # Ids sort as people count them: R2 before R10. A length of one byte leaves more of the id in the sort's quick prefix.
 ID_ORDER = "least(strlen(id), 255)::UTINYINT, id"
@@ -47,14 +48,21 @@ def allow_memory_for(connection: Connection, row_count: int) -> None:
 
 
 @cache
-def _shared() -> Connection:
-    return connect()
+def _shared(frugal: bool) -> Connection:
+    connection = connect()
+    if frugal:
+        threads = value(connection, "SELECT current_setting('threads')")
+        connection.execute(f"SET memory_limit = '{_COPYING_MEMORY + threads * _COPYING_MEMORY_PER_THREAD}B'")
+    return connection
 
 
-def reader() -> Connection:
-    """A cursor for scanning archives. It spares each of many cohorts the start of a database of its own."""
+def reader(frugal: bool = False) -> Connection:
+    """A cursor for scanning archives. It spares each of many cohorts the start of a database of its own.
+
+    `frugal` is for copying a large file: DuckDB queues rows for a slow disk up to a share of its whole allowance.
+    """
     with _STARTING:
-        return _shared().cursor()
+        return _shared(frugal).cursor()
 
 
 def literal(value: object) -> str:

@@ -20,6 +20,8 @@ from brier_report.execution.process import ExecutionError
 from brier_report.export.notebook import is_plot_object
 from brier_report.params.schema import Params
 
+_LARGE_FILE = 20_000_000
+
 
 @dataclass(frozen=True)
 class Job:
@@ -35,7 +37,8 @@ class Job:
 def build(folder: Path, job: Job, pool: KernelPool) -> list[str]:
     """Returns any notices. The worksheets are written, and the exporters loaded, while the notebook runs."""
     manifest = read_manifest(folder)
-    with reader() as connection, ThreadPoolExecutor(2) as helper:
+    is_large = (folder / "records.parquet").stat().st_size > _LARGE_FILE
+    with reader(frugal=is_large) as connection, ThreadPoolExecutor(2) as helper:
         evidence = Evidence(connection, parquet(folder / "records.parquet"), job.params, manifest)
         frozen = {name: sums.file_digest(folder / name) for name in sums.EVIDENCE} if not job.is_own_template else {}
         written = helper.submit(_worksheets, evidence, folder, job.formats)

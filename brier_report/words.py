@@ -34,7 +34,7 @@ def signed(value: float | None) -> str:
 def ratio(value: float | None, places: int = 2) -> str:
     if value is None:
         return ABSENT
-    return _minus(f"{value:.2e}" if abs(value) >= 1e6 else f"{round(value, places) + 0:,.{places}f}")
+    return _minus(f"{value:.2e}" if abs(value) >= 1e6 and places else f"{round(value, places) + 0:,.{places}f}")
 
 
 def area(value: float | None) -> str:

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from reports import html_text, pdf_text, table
 
 import brier_report
+from brier_report import words
 from brier_report.cohorts import safe_name
 from brier_report.export import pdf
 
@@ -153,3 +154,18 @@ def test_the_systems_fonts_set_scripts_that_ours_lack(tmp_path, study):
     assert cohort.notices == []
     fonts = pypdf.PdfReader(cohort.path / "report.pdf").pages[0]["/Resources"]["/Font"].values()
     assert any("CJK" in font.get_object()["/BaseFont"] for font in fonts)
+
+
+@pytest.mark.parametrize(
+    ("write", "value", "text"),
+    [
+        (words.amount, 9_876_543.2, "9,876,543"),
+        (words.score, 0.00001234, "0.0000123"),
+        (words.signed, -0.175, "−0.1750"),
+        (words.percent, 0.00004, "0.0040%"),
+        (words.percent, 0.99999, ">99.9%"),
+        (words.ratio, -0.001, "0.00"),
+    ],
+)
+def test_rounding_for_display_hides_nothing(write, value, text):
+    assert write(value) == text

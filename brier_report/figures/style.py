@@ -154,7 +154,8 @@ def ticks(axes: Axes, which: str, places: Sequence[float], labels: Sequence[str]
     """Label places along an axis. Plain texts and one line cost half as much as matplotlib's own ticks."""
     is_across = which == "x"
     along = axes.get_xaxis_transform() if is_across else axes.get_yaxis_transform()
-    outside = along + ScaledTranslation(*((0, -_PAD) if is_across else (-_PAD, 0)), axes.figure.dpi_scale_trans)
+    right, up = (0.0, -_PAD) if is_across else (-_PAD, 0.0)
+    outside = along + ScaledTranslation(right, up, axes.figure.dpi_scale_trans)
     anchor: dict[str, Any] = {"ha": "center", "va": "top"} if is_across else {"ha": "right", "va": "center_baseline"}
     for at, label in zip(places, labels, strict=True):
         axes.text(at if is_across else 0, 0 if is_across else at, label, transform=outside, color=GREY, **anchor)

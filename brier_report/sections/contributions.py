@@ -55,5 +55,6 @@ def _lined_up(decimals: list[str]) -> list[str]:
     numbers = [Decimal(text) for text in decimals]
     places = max(len(f"{number:f}".partition(".")[2]) for number in numbers)
     if max(len(f"{number:.{places}f}") for number in numbers) > _LONGEST_DECIMAL:
-        return [f"≈{float(number):#.6g}" for number in numbers]
+        rounded = [f"{float(number):#.6g}" for number in numbers]
+        return [text if Decimal(text) == number else f"≈{text}" for text, number in zip(rounded, numbers, strict=True)]
     return [f"{number:.{places}f}" for number in numbers]

@@ -103,3 +103,10 @@ def test_stock_papermill_runs_the_template_and_nbconvert_finds_the_exporters(tmp
         subprocess.run([sys.executable, "-m", *arguments], cwd=tmp_path, check=True, capture_output=True)
     assert "1/8 (0.1250)" in html_text(tmp_path)
     assert "1/8 (0.1250)" in pdf_text(tmp_path)
+
+
+def test_what_a_cell_writes_is_not_kept_in_the_archive(tmp_path, study):
+    template = template_with(tmp_path, "import os; os.makedirs('plots/old'); open('notes.txt', 'w').close()")
+    (cohort,) = brier_report.run(study(), tmp_path, template=template, formats=[]).cohorts
+    assert [notice.split("'")[1] for notice in cohort.notices] == ["notes.txt", "plots"]
+    assert brier_report.verify(cohort.path)[0].faults == []

@@ -75,9 +75,11 @@ def build(folder: Path, job: Job, pool: KernelPool) -> list[str]:
         known = written.result()
     for name in sorted({*os.listdir(folder)} - {*known, *sums.EVIDENCE}):
         notices.append(f"The notebook wrote {name!a}, which is not kept: an archive holds only its own files.")
-        shutil.rmtree(folder / name) if (folder / name).is_dir() and not (folder / name).is_symlink() else (
-            folder / name
-        ).unlink()
+        stray = folder / name
+        if stray.is_dir() and not stray.is_symlink():
+            shutil.rmtree(stray)
+        else:
+            stray.unlink()
     for name, content in made.items():
         (folder / name).write_bytes(content)
     sums.seal(folder, known)

@@ -15,6 +15,7 @@ class Evidence:
     records: str  # a SQL relation, in the records' fixed order
     params: Params
     manifest: Manifest
+    all_have_weight: bool = False  # if that is known, `having` need not read the weights
 
     @property
     def weight(self) -> str | None:
@@ -31,7 +32,7 @@ class Evidence:
 
     def having(self, status: str) -> str:
         """The records of one status that carry weight."""
-        weighty = " AND weight::DOUBLE > 0" if self.weight else ""
+        weighty = " AND weight::DOUBLE > 0" if self.weight and not self.all_have_weight else ""
         return f"(SELECT * FROM {self.records} WHERE status = '{status}'{weighty})"
 
 

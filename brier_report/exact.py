@@ -81,15 +81,19 @@ def moments(
 
 def _limbs(connection: Connection, relation: str, text: str, at_most_one: bool) -> tuple[str, list[str]]:
     """SQL for a decimal's number of places, and for its digits in base 10^9, lowest first."""
-    shape = f"SELECT max(strlen({text})), bool_or(contains({text}, 'e')) FROM {relation}"
-    longest, exponents = rows(connection, shape)[0]
+    # The first tests spare most numbers the cast.
+    too_long = f"""CASE WHEN strlen({text}) <= {2 * _DIGITS} THEN false
+        WHEN strlen({text}) > {2 * _DIGITS} + 2 OR NOT prefix({text}, '0.')
+        THEN coalesce(try_cast(replace({_mantissa(text)}, '.', '') AS BIGINT) >= {_BASE**2}, true) ELSE false END"""
+    shape = f"SELECT max(strlen({text})), bool_or(contains({text}, 'e')), bool_or({too_long}) FROM {relation}"
+    longest, exponents, needs_three = rows(connection, shape)[0]
     if at_most_one and not exponents and (longest or 0) <= _DIGITS + 1:
         # With nine places or fewer, a float is so near that rounding it gives back the very digits.
         return str(_DIGITS), [f"({text}::DOUBLE * {_BASE})::BIGINT"]
     if exponents and not at_most_one:
         # A weight too small for a float is 0 everywhere else, so it must be here.
         text = f"CASE WHEN {text}::DOUBLE = 0 THEN '0' ELSE {text} END"
-    mantissa = f"CASE WHEN contains({text}, 'e') THEN split_part({text}, 'e', 1) ELSE {text} END" if exponents else text
+    mantissa = _mantissa(text) if exponents else text
     point = f"instr({mantissa}, '.')"
     places = f"CASE WHEN {point} = 0 THEN 0 ELSE strlen({mantissa}) - {point} END"
     if exponents:
@@ -98,10 +102,11 @@ def _limbs(connection: Connection, relation: str, text: str, at_most_one: bool) 
     count = -(-(longest or 1) // _DIGITS)
     if count == 1:
         return places, [f"{digits}::BIGINT"]
-    # The first test spares most numbers the cast.
-    too_long = f"""CASE WHEN strlen({text}) > {2 * _DIGITS} + 2 * prefix({text}, '0.')::INTEGER
-        THEN coalesce(try_cast({digits} AS BIGINT) >= {_BASE**2}, true) ELSE false END"""
-    if count == 2 or not rows(connection, f"SELECT 1 FROM {relation} WHERE {too_long} LIMIT 1"):
+    if not needs_three:
         return places, [f"{digits}::BIGINT % {_BASE}", f"{digits}::BIGINT // {_BASE}"]
     padded = f"lpad(ltrim({digits}, '-'), {count * _DIGITS}, '0')"
     return places, [f"substr({padded}, {place * _DIGITS + 1}, {_DIGITS})::BIGINT" for place in reversed(range(count))]
+
+
+def _mantissa(text: str) -> str:
+    return f"CASE WHEN contains({text}, 'e') THEN split_part({text}, 'e', 1) ELSE {text} END"

@@ -11,6 +11,7 @@ from brier_report.errors import InputError, MissingColumnError, printable
 from brier_report.evaluation import arrays
 from brier_report.evaluation.totals import totals
 from brier_report.evidence import Evidence
+from brier_report.helpers import Helpers
 from brier_report.manifest import History, InputFile, Manifest, Recalibration
 from brier_report.params.files import load_params
 from brier_report.params.schema import Cohorts, Params
@@ -74,7 +75,7 @@ class Past:
         )
 
     def _maps(self, evidence: Evidence, records: int) -> dict[str, list[Recalibration]]:
-        scored = arrays.load(evidence, "scored", records).scored
+        scored = arrays.load(evidence, "scored", records, Helpers()).scored
         if scored.design.why_no_inference:
             return {}
         known = [name_key(name) for name in evidence.manifest.models]
@@ -82,7 +83,7 @@ class Past:
         for name in self.models:
             if name_key(name) in known or len(known) == len(self.models) == 1:
                 sample = scored.sample(known.index(name_key(name)) if len(known) > 1 else 0)
-                fits = [recalibration.fit(sample, method) for method in self.evaluated.recalibrate]
+                fits = [recalibration.fit(sample.tally(), method) for method in self.evaluated.recalibrate]
                 maps[name] = [fitted for fitted in fits if isinstance(fitted, Recalibration)]
         return maps
 

@@ -195,7 +195,8 @@ def test_a_whole_run_verifies_and_misses_a_lost_archive(filed, tmp_path):
 
 def test_format_1_opens_whole():
     stored = ROOT / "tests" / "archives" / "format-1"
-    assert faults(stored, rerun=True) == ""
+    (verified,) = brier_report.verify(stored, rerun=True)
+    assert (verified.faults, verified.changed_method) == ([], [])
     report = brier_report.open_report(stored)
     filed = json.loads((stored / "results.json").read_bytes())
     assert report.model.brier_exact == filed["models"][0]["brier_exact"]

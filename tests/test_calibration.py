@@ -15,9 +15,11 @@ from sklearn.metrics import brier_score_loss
 from test_intervals import designs, error_of_mean, weights
 from test_scores import evaluated, forecasts, weightings
 
+from brier_report.helpers import Helpers
 from brier_report.scoring import calibration, isotonic, recalibration
-from brier_report.scoring.logistic import Regression
-from brier_report.scoring.sample import Scored, tied
+from brier_report.scoring.logistic import Regression, fit_line
+from brier_report.scoring.runs import Runs
+from brier_report.scoring.sample import Sample, Scored, tied
 from brier_report.scoring.uncertainty import Design, Plan, ones
 
 METHODS = ["platt", "isotonic"]
@@ -107,7 +109,7 @@ def test_slope_intercept_and_spiegelhalter(keys):
 def test_the_slope_of_many_forecasts_does_not_show_its_grouped_start(weight):
     frame = forecasts(30_000, places=12)
     w = frame.w.to_numpy() if weight else None
-    line = Regression(scored(frame.p, frame.y, w).sample(0)).line(free_slope=True)
+    line = fit_line(scored(frame.p, frame.y, w).sample(0).tally(), free_slope=True)
     assert [line.intercept, line.slope] == approx(logistic(frame.p, frame.y, w).params, rel=1e-9)
 
 
@@ -115,8 +117,7 @@ def test_the_slope_of_many_forecasts_does_not_show_its_grouped_start(weight):
 def test_one_wild_forecast_does_not_stop_the_fit(outlier):
     frame = forecasts()
     frame.loc[0, ["p", "y"]] = outlier, int(outlier < 0.5)
-    regression, x = Regression(scored(frame.p, frame.y).sample(0)), special.logit(frame.p)
-    line = regression.line(free_slope=True)
+    line, x = fit_line(scored(frame.p, frame.y).sample(0).tally(), free_slope=True), special.logit(frame.p)
     residual = frame.y - special.expit(line.intercept + line.slope * x)
     assert [residual.sum(), residual @ x] == approx([0, 0], abs=1e-5)
 
@@ -204,9 +205,18 @@ def test_a_crowd_at_the_lowest_forecast_does_not_take_the_rest_into_its_band():
     assert calibration.quantile_edges(sample, 4) == [0, 0.4, 1]
 
 
+@given(st.lists(st.sampled_from([1, 1, 2, 3, 40]), min_size=1, max_size=30))
+def test_runs_of_any_length_are_summed_and_spread(lengths):
+    codes = np.repeat(np.arange(len(lengths)), lengths)
+    values, runs = pd.Series(np.arange(len(codes)) ** 2.0), Runs.of_equal(codes)
+    assert runs.firsts(values.to_numpy()).tolist() == values.groupby(codes).first().tolist()
+    assert runs.by_row(runs.sums(values.to_numpy())).tolist() == values.groupby(codes).transform("sum").tolist()
+
+
 @weightings
-def test_cross_fitted_scores(weight):
-    frame = forecasts().assign(group=np.arange(300) // 5 + 100)
+@pytest.mark.parametrize("places", [1, 2, 12])
+def test_cross_fitted_scores(weight, places):
+    frame = forecasts(places=places).assign(group=np.arange(300) // 5 + 100)
     model = evaluated(frame, weight=weight, cluster="group", recalibrate=METHODS).models[0]
     p, y, w = frame.p.to_numpy(), frame.y.to_numpy(), weights(frame, {"weight"} if weight else {})
     folds = recalibration.folds(scored(p, y, units=np.arange(300) // 5, kind="clustered").design)
@@ -225,12 +235,15 @@ def test_cross_fitted_scores(weight):
 def test_no_outcome_reaches_its_own_map_or_that_of_a_record_that_shares_it(kind, overlap):
     frame, units = forecasts(), np.arange(300) // (1 if kind == "independent" else 5)
     y, chosen = frame.y.to_numpy(bool), units == 12  # serial: the first date of a fold
-    before, after = (
-        recalibration.cross_fit(
-            scored(frame.p, outcomes, None, None if kind == "independent" else units, kind, overlap), 0, METHODS
-        )
-        for outcomes in (y, y ^ (abs(units - 12) < overlap))
-    )
+    order = np.argsort(frame.p.to_numpy())
+    chosen = chosen[order]
+
+    def cross_fitted(outcomes):
+        whole = scored(frame.p, outcomes, None, None if kind == "independent" else units, kind, overlap)
+        sample = Sample(whole.design.subset(order), whole.forecasts[0][order])
+        return recalibration.cross_fit(sample, recalibration.folds(whole.design)[order], METHODS, Helpers())
+
+    before, after = cross_fitted(y), cross_fitted(y ^ (abs(units - 12) < overlap))
     for method in METHODS:
         assert before[method][chosen].tolist() == after[method][chosen].tolist()
         assert before[method].tolist() != after[method].tolist()

@@ -149,3 +149,20 @@ def test_the_largest_contributions_are_those_that_pandas_finds(monkeypatch):
     data = pd.read_csv(io.StringIO(orders()))
     listed = brier_report.evaluate(data, probability="p", outcome="y", id="id").table("contributions")
     assert list(listed.square.astype(float)) == pytest.approx(list(((data.p - data.y) ** 2).nlargest(20)))
+
+
+@pytest.mark.parametrize("probed", [25, 60, 1000])
+@pytest.mark.parametrize("scale", [1e-9, 1, 1e9])
+def test_a_heavy_record_with_a_small_gap_is_among_the_largest_contributions(monkeypatch, probed, scale):
+    monkeypatch.setattr("brier_report.evaluation.ledger._PROBED", probed)
+    data = pd.read_csv(io.StringIO(orders())).dropna()
+    data["w"] = scale * np.random.default_rng(3).lognormal(0, 3, len(data))
+    listed = brier_report.evaluate(data, probability="p", outcome="y", id="id", weight="w").table("contributions")
+    assert list(listed.id) == list(data.id[(data.w * (data.p - data.y) ** 2).nlargest(20).index])
+
+
+def test_a_pending_record_of_no_weight_is_in_no_figure():
+    data = {"p": [0.2, 0.7, 0.5, 0.9], "y": [0, 1, None, None], "w": [1, 1, 2, 0], "kind": ["a", "a", "a", "b"]}
+    results = brier_report.evaluate(data, probability="p", outcome="y", weight="w", segments="kind").results
+    assert [(row.value, row.pending, row.expected.value) for row in results.workload] == [("a", 1, 1.0)]
+    assert results.counts.zero_weight == 0

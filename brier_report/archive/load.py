@@ -11,9 +11,10 @@ from pydantic import ValidationError
 from brier_report.archive.listing import current_archives
 from brier_report.archive.sums import EVIDENCE
 from brier_report.cohorts import ALL, Cohort, choose_one
-from brier_report.database import Connection, parquet, reader
+from brier_report.database import Connection, parquet, reader, value
 from brier_report.errors import InputError, listed, printable, quoted
 from brier_report.evidence import Evidence
+from brier_report.helpers import FEWEST_RECORDS
 from brier_report.manifest import FORMAT, Manifest, Recalibration
 from brier_report.params.files import load_params
 
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from brier_report.scoring.uncertainty import Floats
-
-_SMALL_FILE = 1_000_000
 
 
 def archive_at(path: str | os.PathLike[str], cohort: str = ALL) -> Path:
@@ -60,7 +59,8 @@ def open_evidence(path: Path, connection: Connection | None = None) -> Evidence:
     try:
         if connection is None:
             connection = reader()
-            if (folder / "records.parquet").stat().st_size < _SMALL_FILE:  # cheaper than opening it for each query
+            # Cheaper than opening the file for each query, but helpers' cursors would not see the copy.
+            if value(connection, f"SELECT count(*) FROM {records}") < FEWEST_RECORDS:
                 connection.execute(f"CREATE TEMP TABLE frozen AS FROM {records}")
                 records = "frozen"
     except duckdb.Error:

@@ -9,6 +9,7 @@ import numpy as np
 
 from brier_report.database import literal, rows, value
 from brier_report.evidence import Evidence, group_order
+from brier_report.helpers import Helpers
 from brier_report.params.schema import Grouping
 from brier_report.scoring.sample import Scored, scrambled
 from brier_report.scoring.uncertainty import Codes, Design, Plan, ones
@@ -49,9 +50,11 @@ class Arrays:
     dates: Dates | None  # when scored records were issued, or when pending ones mature
 
 
-def load(evidence: Evidence, status: str, size: int) -> Arrays:
+def load(evidence: Evidence, status: str, size: int, helpers: Helpers) -> Arrays:
     params, is_scored = evidence.params, status == "scored"
     relation = evidence.having(status)
+    is_clustered = is_scored and evidence.manifest.clustered_by and not params.serial
+    ranking = helpers.query(_cluster_ranks, evidence, relation) if is_clustered else None
     forecasts = [*evidence.model_columns, *evidence.baseline_columns]
     wanted = {name: f"{name}::DOUBLE" for name in [*forecasts, evidence.weight] if name}
     wanted["y"] = "coalesce(outcome = 1, false)"
@@ -68,8 +71,8 @@ def load(evidence: Evidence, status: str, size: int) -> Arrays:
         wanted["instant"] = "epoch_us(issued_at)"
 
     columns = _fetch(evidence, relation if size else f"(FROM {relation} LIMIT 0)", wanted, size)
-    if is_scored and evidence.manifest.clustered_by and not params.serial:
-        columns["cluster"] = _cluster_ranks(evidence, relation)
+    if ranking:
+        columns["cluster"] = ranking.result()
     plan, units = Plan(level=float(params.level), weighted=bool(evidence.weight)), None
     is_pooled = is_scored and set(columns) <= {forecasts[0], "y", "day", *groupings} and not params.recalibrate
     if not evidence.manifest.has_ids and not is_pooled:

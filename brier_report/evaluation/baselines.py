@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from brier_report.evaluation.totals import totals
+from brier_report.evaluation.totals import Totals
 from brier_report.evidence import Evidence
 from brier_report.exact import readable
 from brier_report.results import Comparison, Estimate, undefined
@@ -32,7 +32,7 @@ class Reference:
         return scored.design, ours, theirs
 
 
-def references(evidence: Evidence, rate: Fraction | None) -> list[Reference]:
+def references(evidence: Evidence, rate: Fraction | None, of_columns: list[Totals]) -> list[Reference]:
     """The declared baselines, or else the constant 0.5; then the cohort's own rate."""
 
     def constant(
@@ -45,12 +45,11 @@ def references(evidence: Evidence, rate: Fraction | None) -> list[Reference]:
         return Reference(name, kind, basis, None if value is None else float(value), None, brier)
 
     found = []
-    columns = iter(enumerate(evidence.baseline_columns, start=len(evidence.model_columns)))
+    columns = iter(enumerate(of_columns, start=len(evidence.model_columns)))
     for given in evidence.params.baselines:
         if given.column:
-            place, column = next(columns)
-            brier = totals(evidence, column).brier
-            found.append(Reference(given.name or given.column, "column", given.basis, None, place, brier))
+            place, sums = next(columns)
+            found.append(Reference(given.name or given.column, "column", given.basis, None, place, sums.brier))
         elif given.constant is not None:
             name = given.name or f"Constant {given.constant:f}"
             found.append(constant(name, "constant", given.basis, Fraction(given.constant)))

@@ -4,15 +4,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from brier_report.evaluation import arrays, ledger, segments, workload
+from brier_report.evaluation import ledger, segments, workload
 from brier_report.evaluation.arrays import Arrays
 from brier_report.evaluation.baselines import NOTHING_SCORED, Reference, references
 from brier_report.evaluation.criteria import judge
 from brier_report.evaluation.model import evaluate_model
-from brier_report.evaluation.totals import Totals, totals
+from brier_report.evaluation.reading import Reading, read
+from brier_report.evaluation.recalibrations import recalibrated
+from brier_report.evaluation.totals import Totals
 from brier_report.evidence import Evidence
+from brier_report.helpers import Helpers, helpers_for, results_of
 from brier_report.manifest import FORMAT
-from brier_report.results import Concentration, Model, Results, Timing, Uncertainty, Workload
+from brier_report.results import (
+    Concentration,
+    Model,
+    Results,
+    Segment,
+    Timing,
+    Uncertainty,
+    Workload,
+)
 from brier_report.scoring import decisions, scores
 from brier_report.scoring.sample import Scored, squared_errors
 from brier_report.scoring.uncertainty import Design, holm, verdict
@@ -22,14 +33,15 @@ _AXIS_ENDS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.
 
 def evaluate_cohort(evidence: Evidence) -> tuple[Results, Scored]:
     """The results, and the scored records from which they came."""
-    counts, lines = ledger.ledger(evidence)
-    loaded, pending = arrays.load(evidence, "scored", counts.scored), arrays.load(evidence, "pending", counts.pending)
-    scored, design = loaded.scored, loaded.scored.design
-    exact = [totals(evidence, column) for column in evidence.model_columns]
-    baselines = references(evidence, exact[0].rate)
-    models, concentration, expected = _models(evidence, loaded, pending, exact, baselines)
-    if design.n:
-        models = _with_groups(_with_rivals(models, scored, exact), loaded, baselines[0])
+    counts, lines, all_have_weight = ledger.ledger(evidence)
+    evidence = replace(evidence, all_have_weight=all_have_weight)
+    with helpers_for(counts.records) as helpers:
+        reading = read(evidence, counts, helpers)
+        loaded, pending, exact = reading.scored, reading.pending, reading.models
+        scored, design = loaded.scored, loaded.scored.design
+        listing = helpers.query(ledger.shown_records, evidence, exact[0].scored.weight, scored)
+        models, concentration, expected = statistics(evidence, reading, helpers)
+        worked_row, contributions = listing.result()
     weight = exact[0].scored.weight
     prevalence = NOTHING_SCORED
     if exact[0].rate is not None:
@@ -53,8 +65,8 @@ def evaluate_cohort(evidence: Evidence) -> tuple[Results, Scored]:
         ),
         ledger=lines,
         pending=workload.profile(pending, models[0].segments),
-        worked_row=ledger.worked_row(evidence, weight) if design.n else None,
-        contributions=ledger.largest_contributions(evidence, weight, scored) if design.n else [],
+        worked_row=worked_row,
+        contributions=contributions,
         concentration=concentration,
         workload=expected,
         models=models,
@@ -63,30 +75,46 @@ def evaluate_cohort(evidence: Evidence) -> tuple[Results, Scored]:
     return replace(results, criteria=[judge(criterion, results) for criterion in evidence.params.criteria]), scored
 
 
-def _models(
-    evidence: Evidence, loaded: Arrays, pending: Arrays, exact: list[Totals], baselines: list[Reference]
+def statistics(
+    evidence: Evidence, reading: Reading, helpers: Helpers
 ) -> tuple[list[Model], list[Concentration], list[Workload]]:
-    """Each model is sorted once, and only one is held in order at a time."""
-    scored = loaded.scored
-    marks = [float(column.max(initial=0)) for column in scored.forecasts[: len(exact)]]
+    """Every model's figures; then, for the first, where its error lies and what the pending records should bring."""
+    scored, exact = reading.scored.scored, reading.models
+    baselines, places = references(evidence, exact[0].rate, reading.baseline_columns), range(len(exact))
+    marks = [float(scored.forecasts[position].max(initial=0)) for position in places]
     marks += [float(threshold.at) for threshold in evidence.params.thresholds]
     reach = next((end for end in _AXIS_ENDS if max(marks) <= end), 1.0)
-    models, concentration, expected = [], [], []
-    for position, sums in enumerate(exact):
-        sample = scored.sample(position)
-        model = evaluate_model(evidence, loaded, position, sample, sums, baselines, reach)
-        factor = decisions.dependence_factor(sample)
-        coming = decisions.expected_events(
-            pending.scored.forecasts[position], pending.scored.design.w, sample.design, factor
-        )
-        models.append(replace(model, expected_pending_events=replace(coming, value=float(sums.expected_pending))))
-        if position == 0:
-            concentration, expected = scores.concentration(sample), workload.workload(pending, sample.design, factor)
-    return models, concentration, expected
+    modelling = [helpers.start(_model, evidence, reading, position, baselines, reach, helpers) for position in places]
+    refitting = [helpers.start(recalibrated, evidence, scored, position, helpers) for position in places]
+    grouping = helpers.start(_groups, reading.scored, baselines[0], [float(each.brier or 0) for each in exact], helpers)
+    evaluated, refits, (by_segment, by_period) = results_of(modelling), results_of(refitting), grouping.result()
+    models = [
+        replace(model, recalibrated=refit, segments=found)
+        for (model, _, _), refit, found in zip(evaluated, refits, by_segment, strict=True)
+    ]
+    models[0] = replace(models[0], periods=by_period)
+    _, concentration, expected = evaluated[0]
+    return _with_rivals(models, scored, exact), concentration, expected
+
+
+def _model(
+    evidence: Evidence, reading: Reading, position: int, baselines: list[Reference], reach: float, helpers: Helpers
+) -> tuple[Model, list[Concentration], list[Workload]]:
+    """A model's rows are held in order only while it is being evaluated."""
+    sample, sums, pending = reading.scored.scored.sample(position), reading.models[position], reading.pending
+    model = evaluate_model(evidence, reading.scored, position, sample, sums, baselines, reach, helpers)
+    factor = decisions.dependence_factor(sample)
+    coming = decisions.expected_events(
+        pending.scored.forecasts[position], pending.scored.design.w, sample.design, factor
+    )
+    model = replace(model, expected_pending_events=replace(coming, value=float(sums.expected_pending)))
+    if position:
+        return model, [], []
+    return model, scores.concentration(sample), workload.workload(pending, sample.design, factor)
 
 
 def _with_rivals(models: list[Model], scored: Scored, exact: list[Totals]) -> list[Model]:
-    if len(models) == 1:
+    if len(models) == 1 or not scored.design.n:
         return models
     design = scored.design
     first = squared_errors(scored.forecasts[0], design.y)
@@ -108,17 +136,17 @@ def _with_rivals(models: list[Model], scored: Scored, exact: list[Totals]) -> li
     return [models[0], *rivals]
 
 
-def _with_groups(models: list[Model], loaded: Arrays, headline: Reference) -> list[Model]:
-    briers, level = [model.brier.value or 0.0 for model in models], loaded.scored.design.plan.level
-    tables = [segments.by_group(loaded.scored, groups, headline, briers) for groups in loaded.segments]
-    models = [
-        replace(model, segments=segments.flagged([each for table in tables for each in table[position]], level))
-        for position, model in enumerate(models)
-    ]
+def _groups(
+    loaded: Arrays, headline: Reference, briers: list[float], helpers: Helpers
+) -> tuple[list[list[Segment]], list[Segment]]:
+    """Each model's segments, and the first model's periods."""
+    scored, level = loaded.scored, loaded.scored.design.plan.level
+    tables = [segments.by_group(scored, groups, headline, briers, helpers) for groups in loaded.segments]
+    by_model = [[each for table in tables for each in table[position]] for position in range(len(briers))]
+    periods = []
     if loaded.dates and len(loaded.dates.groups.names) > 2:
-        periods = segments.by_group(loaded.scored, loaded.dates.groups, headline, briers[:1])[0]
-        models[0] = replace(models[0], periods=segments.flagged(periods, level))
-    return models
+        periods = segments.by_group(scored, loaded.dates.groups, headline, briers[:1], helpers)[0]
+    return [segments.flagged(found, level) for found in by_model], segments.flagged(periods, level)
 
 
 def _uncertainty(design: Design) -> Uncertainty:

@@ -1,5 +1,6 @@
 """What became of each record, and the records that the report shows by id."""
 
+import math
 from collections import Counter
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -9,7 +10,7 @@ import numpy as np
 from brier_report.database import ID_ORDER, rows
 from brier_report.evidence import Evidence
 from brier_report.results import Contribution, Counts, LedgerLine
-from brier_report.scoring.sample import Scored
+from brier_report.scoring.sample import Scored, squared_errors
 from brier_report.statuses import REASONS, STATUSES
 
 _IDS_SHOWN = 20
@@ -19,8 +20,9 @@ _PROBED = 100_000
 _EXACT = Context(prec=5000)
 
 
-def ledger(evidence: Evidence) -> tuple[Counts, list[LedgerLine]]:
-    weightless = "count(*) FILTER (status = 'scored' AND weight::DOUBLE = 0)" if evidence.weight else "0"
+def ledger(evidence: Evidence) -> tuple[Counts, list[LedgerLine], bool]:
+    """The counts, the ledger's lines, and whether every scored or pending record carries weight."""
+    weightless = "count(*) FILTER (status IN ('scored', 'pending') AND weight::DOUBLE = 0)" if evidence.weight else "0"
     census = rows(
         evidence.connection,
         f"""SELECT status, reason, count(*), count(*) FILTER (status = 'scored' AND outcome = 1),
@@ -34,41 +36,52 @@ def ledger(evidence: Evidence) -> tuple[Counts, list[LedgerLine]]:
         chosen = f"SELECT id, detail FROM {evidence.records} WHERE reason = '{reason}' LIMIT {_IDS_SHOWN}"
         examples = rows(evidence.connection, chosen) if reason else []
         lines.append(LedgerLine(status, reason, count, [key for key, _ in examples], [found for _, found in examples]))
-    events, rounded, zero_weight = (sum(row[column] for row in census) for column in (3, 4, 5))
+    events, rounded, without_weight = (sum(row[column] for row in census) for column in (3, 4, 5))
     counts = Counts(
         records=by_status.total(),
         **{status: by_status[status] for status in STATUSES},
         events=events,
         unmatched_outcomes=evidence.manifest.run_counts.unmatched_outcomes,
         rounded=rounded,
-        zero_weight=zero_weight,
+        zero_weight=sum(row[5] for row in census if row[0] == "scored"),
     )
-    return counts, lines
+    return counts, lines, not without_weight
 
 
-def worked_row(evidence: Evidence, total_weight: Fraction) -> Contribution:
+def shown_records(
+    evidence: Evidence, total_weight: Fraction, scored: Scored
+) -> tuple[Contribution | None, list[Contribution]]:
+    """The record that the report works through, and those that add most to the score."""
+    if not scored.design.n:
+        return None, []
+    return _worked_row(evidence, total_weight), _largest_contributions(evidence, total_weight, scored)
+
+
+def _worked_row(evidence: Evidence, total_weight: Fraction) -> Contribution:
     """The first scored record whose forecast is not certain, for 0 − 0 would teach nothing; or else the first."""
     uncertain = _contributions(evidence, total_weight, "WHERE probability_1::DOUBLE NOT IN (0, 1) LIMIT 1")
     return (uncertain or _contributions(evidence, total_weight, "LIMIT 1"))[0]
 
 
-def largest_contributions(evidence: Evidence, total_weight: Fraction, scored: Scored) -> list[Contribution]:
-    error = "(probability_1::DOUBLE - outcome)"
+def _largest_contributions(evidence: Evidence, total_weight: Fraction, scored: Scored) -> list[Contribution]:
+    error, mean_weight = "(probability_1::DOUBLE - outcome)", float(total_weight / scored.design.n)
     size = (
-        f"round(weight::DOUBLE / {float(total_weight / scored.design.n)!r} * {error} * {error}, 14)"
+        f"round(weight::DOUBLE / {mean_weight!r} * {error} * {error}, 14)"
         if evidence.weight
         else f"round(abs{error}, 15)"
     )
     limit = SMALL_COHORT if scored.design.n <= SMALL_COHORT else _LARGEST_SHOWN
-    # Without weights the smallest gap that can be listed is known, which spares the database from ranking the rest.
-    wide = "" if evidence.weight else f"WHERE abs{error} >= {_least_listed_gap(scored, limit) - 1e-12!r}::DOUBLE"
+    # Knowing the smallest gap that can be listed spares the database from ranking the rest.
+    wide = f"WHERE abs{error} >= {_least_listed_gap(scored, mean_weight, limit) - 1e-12!r}::DOUBLE"
     return _contributions(evidence, total_weight, f"{wide} ORDER BY {size} DESC, {ID_ORDER} LIMIT {limit}")
 
 
-def _least_listed_gap(scored: Scored, limit: int) -> float:
-    """A lower bound: the last place among the first of the records."""
-    gaps = np.abs(scored.forecasts[0][:_PROBED] - scored.design.y[:_PROBED])
-    return float(np.partition(gaps, -limit)[-limit]) if len(gaps) > limit else 0.0
+def _least_listed_gap(scored: Scored, mean_weight: float, limit: int) -> float:
+    """A lower bound: the gap with which the heaviest record would tie for last place among the first of the records."""
+    w, first = scored.design.w, slice(_PROBED)
+    sizes = w[first] / mean_weight * squared_errors(scored.forecasts[0][first], scored.design.y[first])
+    last_place = float(np.partition(sizes, -limit)[-limit]) if len(sizes) > limit else 0.0
+    return math.sqrt(max(0.0, last_place * (1 - 1e-12) - 1e-12) * (mean_weight / float(w.max())))
 
 
 def _contributions(evidence: Evidence, total_weight: Fraction, choice: str) -> list[Contribution]:

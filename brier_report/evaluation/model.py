@@ -6,10 +6,10 @@ from typing import Any
 
 from brier_report.evaluation.arrays import Arrays
 from brier_report.evaluation.baselines import NOTHING_SCORED, Reference, comparison
-from brier_report.evaluation.recalibrations import recalibrated
 from brier_report.evaluation.totals import Totals
 from brier_report.evidence import Evidence
 from brier_report.exact import readable
+from brier_report.helpers import Helpers, results_of
 from brier_report.params.schema import BandRule
 from brier_report.results import Band, Coverage, Curves, Estimate, Model
 from brier_report.scoring import calibration, decisions, isotonic, ranking, scores
@@ -29,8 +29,12 @@ def evaluate_model(
     totals: Totals,
     baselines: list[Reference],
     reach: float,
+    helpers: Helpers,
 ) -> Model:
     """`reach` is where the probability axis of every model's curves ends."""
+    comparing = [
+        helpers.start(comparison, reference, totals.brier, arrays.scored, position, sample) for reference in baselines
+    ]
     covered, own_brier = totals.coverage()
     figures: dict[str, Any] = {field.name: NOTHING_SCORED for field in fields(Model) if field.type is Estimate}
     model = Model(
@@ -39,15 +43,20 @@ def evaluate_model(
         pending_bounds=totals.bounds(with_void=False),
         pending_and_void_bounds=totals.bounds(with_void=True),
         coverage=Coverage(covered, exactly(own_brier)),
-        baselines=[comparison(reference, totals.brier, arrays.scored, position, sample) for reference in baselines],
+        baselines=[],
         **figures,
     )
     if totals.brier is None or totals.rate is None:
-        return model
+        return replace(model, baselines=results_of(comparing))
     design, brier, unc = sample.design, float(totals.brier), float(totals.rate * (1 - totals.rate))
+    regression = Regression(sample)
+    slope, intercept = (helpers.start(regression.estimate, free_slope=free) for free in (True, False))
+    auc = helpers.start(ranking.auc, sample)
+    deciding = [
+        helpers.start(decisions.decide, sample, float(each.at), each.purpose) for each in evidence.params.thresholds
+    ]
     fitted = isotonic.fit(sample.levels)
     mcb, dsc = isotonic.decompose(fitted, brier, unc)
-    regression = Regression(sample)
     bands = _bands(evidence, arrays, position, sample)
     redrawn = design.plan.is_simple and not design.why_no_inference
     low, high = isotonic.consistency_band(sample) if redrawn else (None, None)
@@ -59,20 +68,20 @@ def evaluate_model(
         mcb=Estimate(mcb),
         dsc=Estimate(dsc),
         unc=Estimate(unc),
-        slope=regression.estimate(free_slope=True),
-        intercept=regression.estimate(free_slope=False),
+        slope=slope.result(),
+        intercept=intercept.result(),
         certain_forecasts=regression.left_out,
         highest_forecast=float(sample.p[-1]),
         observed_to_expected=calibration.observed_to_expected(sample),
         spiegelhalter_z=calibration.spiegelhalter_z(sample),
         ece=calibration.ece(bands),
         ici=calibration.ici(sample),
-        auc=ranking.auc(sample),
+        auc=auc.result(),
         average_precision=ranking.average_precision(sample),
         log_loss=scores.log_loss(sample),
         bands=bands,
-        thresholds=[decisions.decide(sample, float(each.at), each.purpose) for each in evidence.params.thresholds],
-        recalibrated=recalibrated(evidence, arrays.scored, position, sample),
+        thresholds=results_of(deciding),
+        baselines=results_of(comparing),
         curves=Curves(
             fitted.curve(),
             low,

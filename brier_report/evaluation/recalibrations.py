@@ -2,7 +2,10 @@
 
 from typing import Literal
 
+import numpy as np
+
 from brier_report.evidence import Evidence
+from brier_report.helpers import Helpers
 from brier_report.manifest import Recalibration
 from brier_report.results import Recalibrated, undefined
 from brier_report.scoring import recalibration
@@ -10,9 +13,13 @@ from brier_report.scoring.sample import Sample, Scored, squared_errors
 from brier_report.scoring.uncertainty import Floats, holm, verdict
 
 
-def recalibrated(evidence: Evidence, scored: Scored, position: int, sample: Sample) -> list[Recalibrated]:
+def recalibrated(evidence: Evidence, scored: Scored, position: int, helpers: Helpers) -> list[Recalibrated]:
     methods, history = list[str](evidence.params.recalibrate), evidence.manifest.history
-    design, p = scored.design, scored.forecasts[position]
+    if not methods or not scored.design.n:
+        return []
+    # In order of forecast, no fold needs sorting again, and a map is applied ten times as fast.
+    order = np.argsort(scored.forecasts[position])
+    design, p = scored.design.subset(order), scored.forecasts[position][order]
     past = (
         {fitted.method: fitted for fitted in history.maps.get(evidence.manifest.models[position], [])}
         if history
@@ -21,19 +28,21 @@ def recalibrated(evidence: Evidence, scored: Scored, position: int, sample: Samp
     maps: dict[str, Recalibration | str] = {method: past[method] for method in methods if method in past}
     mapped: dict[str, Floats | str] = {method: recalibration.apply(past[method], p) for method in maps}
     if others := [method for method in methods if method not in past]:
-        if why := sample.design.why_no_inference:
+        if why := design.why_no_inference:
             mapped |= dict.fromkeys(others, f"there are {why} to fit it on")
         else:
-            mapped |= recalibration.cross_fit(scored, position, others)
-            maps |= {method: recalibration.fit(sample, method) for method in others}
-    scores = []
+            sample = Sample(design, p)
+            fitting = {method: helpers.start(recalibration.fit, sample.tally(), method) for method in others}
+            mapped |= recalibration.cross_fit(sample, recalibration.folds(scored.design)[order], others, helpers)
+            maps |= {method: part.result() for method, part in fitting.items()}
+    scores, before = [], squared_errors(p, design.y)
     for method in methods:
         forecasts = mapped[method]
         if isinstance(forecasts, str):
             scores.append((undefined(forecasts), undefined(forecasts)))
         else:
             loss = squared_errors(forecasts, design.y)
-            scores.append((design.average(loss, "logit"), design.average(loss - squared_errors(p, design.y), null=0)))
+            scores.append((design.average(loss, "logit"), design.average(loss - before, null=0)))
     found = []
     for method, (brier, gap), p_value in zip(methods, scores, holm([gap.p_value for _, gap in scores]), strict=True):
         source: Literal["history", "cross_fit"] = "history" if method in past else "cross_fit"

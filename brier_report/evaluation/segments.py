@@ -4,46 +4,57 @@ from dataclasses import replace
 
 from brier_report.evaluation.arrays import Groups
 from brier_report.evaluation.baselines import Reference
+from brier_report.helpers import Helpers, results_of
 from brier_report.results import Segment
 from brier_report.scoring.calibration import observed_to_expected
 from brier_report.scoring.ranking import auc
 from brier_report.scoring.sample import Scored, groups_of, squared_errors
 from brier_report.scoring.scores import compare
-from brier_report.scoring.uncertainty import holm, verdict
+from brier_report.scoring.uncertainty import Codes, holm, verdict
 
 
-def by_group(scored: Scored, groups: Groups, headline: Reference, briers: list[float]) -> list[list[Segment]]:
+def by_group(
+    scored: Scored, groups: Groups, headline: Reference, briers: list[float], helpers: Helpers
+) -> list[list[Segment]]:
     """For each model whose score is in `briers`, a segment for each group that has scored records."""
-    found: list[list[Segment]] = [[] for _ in briers]
-    for name, members in zip(groups.names, groups_of(groups.codes, len(groups.names)), strict=True):
-        if not len(members):
-            continue
+
+    def of_each_model(name: str, members: Codes) -> list[Segment]:
         part = scored.subset(members)
-        for position, whole_brier in enumerate(briers):
-            sample = part.sample(position)
-            design = sample.design
-            brier = design.average(sample.loss, "logit")
-            share = design.total / scored.design.total
-            difference, skill = compare(*headline.losses(part, position, sample))
-            own_rate = float(design.events > 0) if design.one_class else design.rate
-            segment = Segment(
-                groups.column,
-                name,
-                n=design.n,
-                events=design.events,
-                weight_share=share,
-                error_share=share * (brier.value or 0) / whole_brier if whole_brier else None,
-                prevalence=design.proportion(design.y, None, ""),
-                mean_forecast=design.mean(sample.p),
-                brier=brier,
-                difference=difference,
-                skill=skill,
-                own_rate_skill=compare(design, sample.loss, squared_errors(own_rate, design.y))[1],
-                auc=auc(sample),
-                observed_to_expected=observed_to_expected(sample),
-            )
-            found[position].append(segment)
-    return found
+        share = part.design.total / scored.design.total
+        return [
+            _segment(groups.column, name, part, position, share, headline, whole_brier)
+            for position, whole_brier in enumerate(briers)
+        ]
+
+    named = zip(groups.names, groups_of(groups.codes, len(groups.names)), strict=True)
+    found = results_of([helpers.start(of_each_model, name, members) for name, members in named if len(members)])
+    return [[group[position] for group in found] for position in range(len(briers))]
+
+
+def _segment(
+    column: str, name: str, part: Scored, position: int, share: float, headline: Reference, whole_brier: float
+) -> Segment:
+    sample = part.sample(position)
+    design = sample.design
+    brier = design.average(sample.loss, "logit")
+    difference, skill = compare(*headline.losses(part, position, sample))
+    own_rate = float(design.events > 0) if design.one_class else design.rate
+    return Segment(
+        column,
+        name,
+        n=design.n,
+        events=design.events,
+        weight_share=share,
+        error_share=share * (brier.value or 0) / whole_brier if whole_brier else None,
+        prevalence=design.proportion(design.y, None, ""),
+        mean_forecast=design.mean(sample.p),
+        brier=brier,
+        difference=difference,
+        skill=skill,
+        own_rate_skill=compare(design, sample.loss, squared_errors(own_rate, design.y))[1],
+        auc=auc(sample),
+        observed_to_expected=observed_to_expected(sample),
+    )
 
 
 def flagged(segments: list[Segment], level: float) -> list[Segment]:

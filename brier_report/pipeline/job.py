@@ -1,10 +1,10 @@
 """The command's options, checked, and what follows from them."""
 
 import json
-import os
 from pathlib import Path
 
 from brier_report.errors import InputError, printable, quoted
+from brier_report.machine import cores
 from brier_report.params.schema import Params
 from brier_report.pipeline.start import Options
 from brier_report.pipeline.task import Job
@@ -58,9 +58,8 @@ def default_jobs(sizes: list[int]) -> int:
         return 1
     import psutil
 
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     free, jobs = 0.8 * psutil.virtual_memory().available, 0
-    for size in sorted(sizes, reverse=True)[: min(cores, _MOST_JOBS)]:
+    for size in sorted(sizes, reverse=True)[: min(cores(), _MOST_JOBS)]:
         free -= _KERNEL_BYTES + _RECORD_BYTES * size
         jobs += free > 0
     return max(1, jobs)

@@ -17,7 +17,7 @@ def decide(sample: Sample, at: float, purpose: str | None) -> Decision:
     def net_benefit(chosen: Flags) -> Estimate:
         if at == 1:
             return undefined("a threshold of 1 gives a false alarm an infinite cost")
-        return design.average(np.where(chosen, np.where(y, 1.0, -at / (1 - at)), 0.0))
+        return design.average((chosen & y) - (chosen & ~y) * (at / (1 - at)))
 
     return Decision(
         at,

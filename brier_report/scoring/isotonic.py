@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from brier_report.results import Curve
+from brier_report.scoring.runs import Runs
 from brier_report.scoring.sample import Levels, Sample, curve
 from brier_report.scoring.uncertainty import Codes, Floats
 
@@ -65,12 +66,11 @@ def _pool(events: Floats, weight: Floats) -> tuple[Codes, Floats, Floats]:
     starts: Codes = np.arange(len(weight))
     budget = 20 * len(weight) + 100_000
     while budget > 0:
-        rate = events / weight
-        rises = np.flatnonzero(np.append(True, rate[1:] > rate[:-1]))
-        if len(rises) == len(rate):
+        falling = Runs.split_by(np.greater, events / weight)
+        if falling.are_single_rows:
             return starts, events, weight
-        budget -= len(rate)
-        starts, events, weight = starts[rises], np.add.reduceat(events, rises), np.add.reduceat(weight, rises)
+        budget -= len(weight)
+        starts, events, weight = falling.firsts(starts), falling.sums(events), falling.sums(weight)
     # One heavy block can swallow its neighbours one pass at a time. A stack keeps that case linear.
     blocks: list[tuple[int, float, float]] = []
     for start, hits, size in zip(starts.tolist(), events.tolist(), weight.tolist(), strict=True):

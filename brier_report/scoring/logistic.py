@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from brier_report.results import Estimate, undefined
-from brier_report.scoring.sample import Sample
-from brier_report.scoring.uncertainty import Floats
+from brier_report.scoring.sample import Sample, Tally, tied
+from brier_report.scoring.uncertainty import Floats, dot
 
 _COARSE_GROUPS = 4_000
 _LAST_STEP = 1e-4  # in log odds; the next would be about its square
@@ -27,64 +27,72 @@ class Line:
 
 
 def logit(p: Floats) -> Floats:
-    return np.log(p / (1 - p))
+    odds: Floats = 1 - p
+    return np.log(np.divide(p, odds, out=odds), out=odds)
+
+
+def fit_line(whole: Tally, free_slope: bool) -> Line | str:
+    """The fitted line, or why there is none. Forecasts of 0 and 1 have no log odds, so they are left out."""
+    tally = whole.subset(_uncertain(whole.forecast))
+    if not len(tally.forecast):
+        return "every forecast is 0 or 1"
+    events, non_events = float(tally.events.sum()), float(tally.non_events.sum())
+    if not events or not non_events:
+        some_left_out = len(tally.forecast) < len(whole.forecast)
+        return "every outcome is the same" + (", once forecasts of 0 and 1 are left out" if some_left_out else "")
+    if free_slope:
+        of_events, of_non_events = (
+            tied(tally.forecast[_first_and_last(side)]) for side in (tally.events, tally.non_events)
+        )
+        if len({*of_events, *of_non_events}) == 1:
+            return "every forecast is the same"
+        if of_events[0] >= of_non_events[1] or of_non_events[0] >= of_events[1]:
+            return "the forecasts separate events from non-events perfectly"
+    x, level, hits, weight = logit(tally.forecast), math.log(events / non_events), tally.events, tally.weight
+    start = Line(level, 0) if free_slope else Line(level - dot(weight, x) / (events + non_events), 1)
+    solve = _line if free_slope else _shift
+    if len(x) > 5 * _COARSE_GROUPS:
+        # A fit to narrow runs of forecasts is nearly free, and as a rule leaves one step on all the rows.
+        starts = np.unique(np.searchsorted(x, np.linspace(x[0], x[-1], _COARSE_GROUPS)[:-1]))
+        moment, run_hits, run_weight = (np.add.reduceat(each, starts) for each in (weight * x, hits, weight))
+        start = solve(moment / run_weight, run_hits, run_weight, start) or start
+    return solve(x, hits, weight, start) or "the fit does not converge"
 
 
 class Regression:
-    """Forecasts of 0 and 1 have no log odds, so they are left out, and counted."""
+    """The calibration slope and intercept of a sample. `left_out` counts its forecasts of 0 and 1."""
 
     def __init__(self, whole: Sample) -> None:
-        start, end = np.searchsorted(whole.p, 0, side="right"), np.searchsorted(whole.p, 1)
-        self.sample = whole if end - start == len(whole.p) else whole.subset(slice(start, end))
-        self.left_out = whole.design.n - self.sample.design.n
-        self._x = logit(self.sample.p)
-
-    def line(self, free_slope: bool) -> Line | str:
-        """The fitted line, or why there is none."""
-        design = self.sample.design
-        if not design.n:
-            return "every forecast is 0 or 1"
-        if design.one_class:
-            return "every outcome is the same" + (", once forecasts of 0 and 1 are left out" if self.left_out else "")
-        levels = self.sample.levels
-        if free_slope:
-            if len(levels.forecast) == 1:
-                return "every forecast is the same"
-            events, non_events = _first_and_last(levels.events), _first_and_last(levels.non_events)
-            if events[0] >= non_events[1] or non_events[0] >= events[1]:
-                return "the forecasts separate events from non-events perfectly"
-        level = math.log(levels.events.sum() / levels.non_events.sum())
-        start = Line(level, 0) if free_slope else Line(level - design.mean(self._x), 1)
-        solve = _line if free_slope else _shift
-        hits = design.w * design.y
-        if len(hits) > 5 * _COARSE_GROUPS:
-            # A fit to narrow runs of forecasts is nearly free, and as a rule leaves one step on all the rows.
-            starts = np.unique(np.searchsorted(self._x, np.linspace(self._x[0], self._x[-1], _COARSE_GROUPS)[:-1]))
-            moment, grouped, weight = (np.add.reduceat(each, starts) for each in (design.w * self._x, hits, design.w))
-            start = solve(moment / weight, grouped, weight, start) or start
-        return solve(self._x, hits, design.w, start) or "the fit does not converge"
+        rows = _uncertain(whole.p)
+        self._whole, self._sample = whole, whole if rows == slice(0, len(whole.p)) else whole.subset(rows)
+        self.left_out = whole.design.n - self._sample.design.n
 
     def estimate(self, free_slope: bool) -> Estimate:
         """The slope, tested against 1; or the intercept with the slope fixed at 1, tested against 0."""
-        line, design = self.line(free_slope), self.sample.design
+        line, design = fit_line(self._whole.tally(), free_slope), self._sample.design
         if isinstance(line, str):
             return undefined(line)
-        fitted = line.rates(self._x)
+        x = logit(self._sample.p)
+        fitted = line.rates(x)
         residual, variance = design.y - fitted, fitted * (1 - fitted)
         information = design.mean(variance)
         if free_slope and information:
-            centred = self._x - design.mean(variance * self._x) / information
-            residual *= centred
-            information = design.mean(variance * centred * centred)
+            x -= design.mean(variance * x) / information
+            residual *= x
+            information = design.mean(variance * x * x)
         value = line.slope if free_slope else line.intercept
         if information < 1e-100:
             return Estimate(value, why_no_interval="every fitted rate is all but 0 or 1")
         return design.estimate(value, residual / information, null=int(free_slope))
 
 
-def _first_and_last(weights: Floats) -> tuple[int, int]:
+def _uncertain(ascending: Floats) -> slice:
+    return slice(int(np.searchsorted(ascending, 0, side="right")), int(np.searchsorted(ascending, 1)))
+
+
+def _first_and_last(weights: Floats) -> list[int]:
     present = weights > 0
-    return int(present.argmax()), len(present) - 1 - int(present[::-1].argmax())
+    return [int(present.argmax()), len(present) - 1 - int(present[::-1].argmax())]
 
 
 def _shift(x: Floats, events: Floats, weight: Floats, line: Line) -> Line | None:
@@ -95,7 +103,7 @@ def _shift(x: Floats, events: Floats, weight: Floats, line: Line) -> Line | None
     for _ in range(200):
         fitted = line.rates(x)
         expected = weight * fitted
-        gap, information = float((events - expected).sum()), float((expected * (1 - fitted)).sum())
+        gap, information = float((events - expected).sum()), dot(expected, 1 - fitted)
         step = gap / max(information, 1e-200)
         if abs(step) < _LAST_STEP or high - low < 1e-12:
             return Line(line.intercept + step * (abs(step) < _LAST_STEP), 1)
@@ -114,16 +122,18 @@ def _line(x: Floats, events: Floats, weight: Floats, line: Line) -> Line | None:
     for _ in range(200):
         fitted = line.rates(x)
         expected = weight * fitted
-        residual, variance = events - expected, expected - expected * fitted
+        fitted *= expected
+        variance, residual = np.subtract(expected, fitted, out=fitted), np.subtract(events, expected, out=expected)
         information = float(variance.sum())
         if information < 1e-200:
             return None
-        centre = float((variance * x).sum()) / information
+        centre = dot(variance, x) / information
         centred = x - centre
-        curvature = float((variance * centred * centred).sum())
+        variance *= centred
+        curvature = dot(variance, centred)
         if curvature < 1e-200:
             return None
-        tilt = float((residual * centred).sum()) / curvature
+        tilt = dot(residual, centred) / curvature
         shift = float(residual.sum()) / information - tilt * centre
         size = abs(shift) + abs(tilt) * widest
         # Within a unit of log odds a full step is safe. A longer one is halved until it gains.

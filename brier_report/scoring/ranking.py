@@ -26,9 +26,11 @@ def auc(sample: Sample) -> Estimate:
         by_class = count / (count - 1) * (design.n - 1) / design.n if design.units is None else 1
         return design.total / weight * math.sqrt(by_class)
 
-    of_events = sample.by_row((beaten - area) * scale(events[0], design.events))
-    of_non_events = sample.by_row((beating - area) * scale(non_events[0], design.n - design.events))
-    return design.estimate(area, np.where(design.y, of_events, of_non_events), "logit", over=[design.y, ~design.y])
+    of_events = levels.rows.by_row((beaten - area) * scale(events[0], design.events))
+    of_non_events = levels.rows.by_row((beating - area) * scale(non_events[0], design.n - design.events))
+    of_events *= design.y
+    of_non_events *= ~design.y
+    return design.estimate(area, of_events + of_non_events, "logit", over=[design.y, ~design.y])
 
 
 def average_precision(sample: Sample) -> Estimate:

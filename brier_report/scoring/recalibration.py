@@ -2,21 +2,23 @@
 
 import numpy as np
 
+from brier_report.helpers import Helpers
 from brier_report.manifest import Recalibration
 from brier_report.scoring import isotonic
-from brier_report.scoring.logistic import Line, Regression, logit
-from brier_report.scoring.sample import Sample, Scored, scrambled
+from brier_report.scoring.logistic import Line, fit_line, logit
+from brier_report.scoring.runs import Runs
+from brier_report.scoring.sample import Sample, Tally, scrambled
 from brier_report.scoring.uncertainty import Codes, Design, Flags, Floats
 
 FOLDS = 5
 
 
-def fit(sample: Sample, method: str) -> Recalibration | str:
+def fit(tally: Tally, method: str) -> Recalibration | str:
     """The map, or why there is none."""
     if method == "isotonic":
-        forecasts, rates = isotonic.fit(sample.levels).knots()
+        forecasts, rates = isotonic.fit(tally.in_levels()).knots()
         return Recalibration(method=method, forecasts=forecasts.tolist(), rates=rates.tolist())
-    line = Regression(sample).line(free_slope=True)
+    line = fit_line(tally, free_slope=True)
     return line if isinstance(line, str) else Recalibration(method=method, intercept=line.intercept, slope=line.slope)
 
 
@@ -29,43 +31,51 @@ def apply(fitted: Recalibration, p: Floats) -> Floats:
     return mapped
 
 
-def cross_fit(scored: Scored, position: int, methods: list[str]) -> dict[str, Floats | str]:
+def cross_fit(sample: Sample, fold_of: Codes, methods: list[str], helpers: Helpers) -> dict[str, Floats | str]:
     """For each method, every record's forecast under a map fitted to the other folds; or why there is none."""
-    p, fold_of = scored.forecasts[position], folds(scored.design)
-    own = Scored(scored.design, [p])
+    p, whole, equal = sample.p, sample.tally(), Runs.of_equal(sample.p)
+    distinct = equal.firsts(p)
+
+    def tally_of(chosen: Flags) -> Tally:
+        if equal.are_single_rows:
+            return whole.subset(np.flatnonzero(chosen))
+        tally = Tally(distinct, equal.sums(whole.events * chosen), equal.sums(whole.non_events * chosen))
+        return tally.subset(np.flatnonzero(tally.weight > 0))
+
+    def hold_out(fold: int) -> tuple[Codes, list[Floats | str]]:
+        is_held = fold_of == fold
+        held, training = np.flatnonzero(is_held), tally_of(_apart_from(sample.design, is_held))
+        if not len(training.forecast):
+            return held, ["every other record’s window overlaps one fold"] * len(methods)
+        maps = [fit(training, method) for method in methods]
+        return held, [f"in one fold, {each}" if isinstance(each, str) else apply(each, p[held]) for each in maps]
+
     found: dict[str, Floats | str] = {method: np.empty(len(p)) for method in methods}
-    for fold in np.flatnonzero(np.bincount(fold_of)):
-        held = np.flatnonzero(fold_of == fold)
-        others = np.flatnonzero(_apart_from(scored.design, held))
-        if not len(others):
-            return dict.fromkeys(methods, "every other record’s window overlaps one fold")
-        training = own.subset(others).sample(0)
-        for method, mapped in found.items():
+    for part in [helpers.start(hold_out, fold) for fold in range(FOLDS) if (fold_of == fold).any()]:
+        held, of_methods = part.result()
+        for (method, mapped), new in zip(found.items(), of_methods, strict=True):
             if isinstance(mapped, str):
                 continue
-            fitted = fit(training, method)
-            if isinstance(fitted, str):
-                found[method] = f"in one fold, {fitted}"
+            if isinstance(new, str):
+                found[method] = new
             else:
-                mapped[held] = apply(fitted, p[held])
+                mapped[held] = new
     return found
 
 
-def _apart_from(design: Design, held: Codes) -> Flags:
+def _apart_from(design: Design, is_held: Flags) -> Flags:
     """The rows that may train a fold's map. A window that overlaps the fold's would share its outcomes."""
     if design.plan.kind == "serial" and design.units is not None:
-        dates, gap = design.units[held], design.plan.overlap - 1e-9
+        dates, gap = design.units.compress(is_held), design.plan.overlap - 1e-9
         apart: Flags = (design.units <= dates.min() - gap) | (design.units >= dates.max() + gap)
         return apart
-    apart = np.ones(len(design.y), bool)
-    apart[held] = False
-    return apart
+    return ~is_held
 
 
 def folds(design: Design) -> Codes:
     """A cluster stays in one fold. Serial records are cut into runs of dates."""
     units = np.arange(len(design.y)) if design.units is None else design.units
     if design.plan.kind == "serial":
-        return units * FOLDS // (int(units.max()) + 1)
+        return (units * FOLDS // (int(units.max()) + 1)).astype(np.int8)
     shuffled = np.argsort(scrambled(np.arange(int(units.max()) + 1)))
-    return (shuffled % FOLDS)[units]
+    return (shuffled % FOLDS).astype(np.int8)[units]

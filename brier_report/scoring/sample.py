@@ -7,26 +7,43 @@ from itertools import pairwise
 import numpy as np
 
 from brier_report.results import Curve
+from brier_report.scoring.runs import Runs
 from brier_report.scoring.uncertainty import Codes, Design, Flags, Floats, Index, ones
 
 
 @dataclass(frozen=True)
-class Levels:
-    """Distinct forecasts in ascending order, with the weight of their events and non-events."""
+class Tally:
+    """Forecasts in ascending order, with the weight of their events and non-events."""
 
     forecast: Floats
     events: Floats
     non_events: Floats
-    starts: Codes  # where each begins in the sample, and where the last ends
 
     @cached_property
     def weight(self) -> Floats:
         return self.events + self.non_events
 
+    def subset(self, index: Index) -> "Tally":
+        return Tally(self.forecast[index], self.events[index], self.non_events[index])
+
+    def in_levels(self) -> "Levels":
+        forecast = tied(self.forecast)
+        rows = Runs.of_equal(forecast)
+        return Levels(rows.firsts(forecast), rows.sums(self.events), rows.sums(self.non_events), rows)
+
+
+@dataclass(frozen=True)
+class Levels(Tally):
+    """A tally of distinct forecasts."""
+
+    rows: Runs  # of the tally from which it was made
+
     @cached_property
     def from_here_up(self) -> tuple[Floats, Floats]:
         """The weight of events and of non-events at or above each level, then 0 for none."""
-        events, non_events = (np.append(np.cumsum(side[::-1])[::-1], 0) for side in (self.events, self.non_events))
+        events, non_events = np.zeros((2, len(self.forecast) + 1))
+        np.cumsum(self.events[::-1], out=events[-2::-1])
+        np.cumsum(self.non_events[::-1], out=non_events[-2::-1])
         return events, non_events
 
     def coarsened(self, groups: int) -> tuple[Floats, Floats, Floats]:
@@ -57,24 +74,17 @@ class Sample:
     def loss(self) -> Floats:
         return squared_errors(self.p, self.design.y)
 
+    def tally(self) -> Tally:
+        events = self.design.w * self.design.y
+        return Tally(self.p, events, self.design.w - events)
+
     @cached_property
     def levels(self) -> Levels:
-        forecast, w = tied(self.p), self.design.w
-        starts = run_starts(forecast)
-        events = w * self.design.y
-        if len(starts) == len(forecast):
-            return Levels(forecast, events, w - events, np.append(starts, len(forecast)))
-        sums = np.add.reduceat(events, starts), np.add.reduceat(w - events, starts)
-        return Levels(forecast[starts], *sums, np.append(starts, len(forecast)))
-
-    def by_row(self, level_values: Floats) -> Floats:
-        return (
-            level_values if len(level_values) == len(self.p) else np.repeat(level_values, np.diff(self.levels.starts))
-        )
+        return self.tally().in_levels()
 
     def first_row_at(self, thresholds: list[float]) -> list[int]:
         """For each ascending threshold, the first row whose forecast is at or above it."""
-        return list(self.levels.starts[np.searchsorted(self.levels.forecast, tied(np.array(thresholds)))].tolist())
+        return list(self.levels.rows.edges[np.searchsorted(self.levels.forecast, tied(np.array(thresholds)))].tolist())
 
 
 @dataclass(frozen=True)
@@ -96,10 +106,9 @@ class Scored:
         keys = p.view(np.uint64) << np.uint64(1)
         keys |= design.y
         keys.sort()
-        starts = run_starts(keys)
-        counts, pooled = ones(len(keys)), len(starts) < len(keys)
-        if pooled:
-            counts, keys = np.diff(starts, append=len(keys)).astype(float), keys[starts]
+        runs = Runs.of_equal(keys)
+        pooled, keys = not runs.are_single_rows, runs.firsts(keys)
+        counts = np.diff(runs.edges).astype(float) if pooled else ones(len(keys))
         y = (keys & np.uint64(1)).astype(bool)
         keys >>= np.uint64(1)
         return Sample(Design(design.plan, y, counts, pooled=pooled), keys.view(np.float64))
@@ -108,12 +117,6 @@ class Scored:
 def squared_errors(p: Floats | float, y: Flags) -> Floats:
     errors: Floats = p - y
     return np.square(errors, out=errors)
-
-
-def run_starts(ordered: "np.typing.NDArray[np.generic]") -> Codes:
-    changes = np.ones(len(ordered), bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=changes[1:])
-    return np.flatnonzero(changes)
 
 
 _DECADES = np.array([float(f"1e{power}") for power in range(-290, 1)])

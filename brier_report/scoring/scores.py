@@ -26,7 +26,7 @@ def compare(
 def log_loss(sample: Sample) -> Estimate:
     """Never clipped: a certain forecast that was wrong makes it infinite."""
     design = sample.design
-    likelihood = np.where(design.y, sample.p, 1 - sample.p)
+    likelihood = np.abs(~design.y - sample.p)
     if wrong := design.count(likelihood == 0):
         return undefined(
             f"it is infinite: {wrong:,} certain {'forecast was' if wrong == 1 else 'forecasts were'} wrong"

@@ -80,7 +80,6 @@ class Design:
     def mean(self, values: Floats | Flags) -> float:
         if not (self.pooled or self.plan.weighted):
             return float(values.sum()) / self.total
-        # Not a dot product: BLAS adds in an order that depends on its number of threads.
         return float((self.w * values).sum()) / self.total
 
     @cached_property
@@ -88,7 +87,9 @@ class Design:
         """Units numbered from 0, in order, with no gaps."""
         assert self.units is not None
         if len(self.units) and self.units.max() < 20 * len(self.units):
-            return (np.cumsum(np.bincount(self.units) > 0) - 1)[self.units]
+            seen = np.zeros(self.units.max() + 1, bool)
+            seen[self.units] = True
+            return self.units if seen.all() else (np.cumsum(seen) - 1).take(self.units)
         return np.unique(self.units, return_inverse=True)[1]
 
     @cached_property
@@ -124,7 +125,8 @@ class Design:
 
     def _kish(self, w: Floats) -> float:
         """Kish's count: how many units of equal weight would fix a mean as well as these do."""
-        return float(w.sum()) ** 2 / float(np.square(w if self.units is None else self._by_unit(w)).sum())
+        sizes = w if self.units is None else self._by_unit(w)
+        return float(sizes.sum()) ** 2 / dot(sizes, sizes)
 
     @cached_property
     def degrees_of_freedom(self) -> int:
@@ -141,7 +143,11 @@ class Design:
 
     @cached_property
     def _row_factors(self) -> Floats | float:
-        return np.sqrt(self.w) if self.pooled else self.w if self.plan.weighted else 1.0
+        return (np.sqrt(self.w) if self.pooled else self.w if self.plan.weighted else 1.0) * self._unit_factor
+
+    @property
+    def _unit_factor(self) -> float:
+        return math.sqrt(self.unit_count / (self.unit_count - 1)) / self.total
 
     def error_terms(self, influence: Floats) -> Floats:
         """Terms whose squares add up to the variance, and whose products with another's to the covariance."""
@@ -149,11 +155,10 @@ class Design:
         if units < 2:
             return np.zeros(1)
         if self.units is None:
-            terms = self._row_factors * influence
-        else:
-            terms = self._by_unit(self.w * influence if self.plan.weighted else influence)
+            return self._row_factors * influence
+        terms = self._by_unit(self.w * influence if self.plan.weighted else influence)
         if self.plan.kind != "serial":
-            terms *= math.sqrt(units / (units - 1)) / self.total
+            terms *= self._unit_factor
             return terms
         # The equal-weighted cosine variance, with the cosine transform taken from a padded Fourier one.
         waves = np.arange(1, self.degrees_of_freedom + 1)
@@ -162,7 +167,7 @@ class Design:
 
     def standard_error(self, influence: Floats) -> float:
         terms = self.error_terms(influence)
-        return math.sqrt(np.square(terms, out=terms).sum())
+        return math.sqrt(dot(terms, terms))
 
     def estimate(
         self,
@@ -204,10 +209,10 @@ class Design:
         if self.why_no_inference:
             return Estimate(value, why_no_interval=self.why_no_inference)
         above, below = self.error_terms(residual), self.error_terms(denominator)
-        se, square = math.sqrt((above * above).sum()), self.critical_value**2
+        se, square = math.sqrt(dot(above, above)), self.critical_value**2
         if se < _NO_SPREAD:
             return Estimate(value, se=0.0, why_no_interval=_UNVARYING)
-        room, lean = 1 - square * float((below * below).sum()), square * float((above * below).sum())
+        room, lean = 1 - square * dot(below, below), square * dot(above, below)
         if room < 1e-9:
             return Estimate(value, se, why_no_interval="the baseline’s own score is too uncertain to divide by")
         reach = math.hypot(lean, se * math.sqrt(room * square))
@@ -232,6 +237,11 @@ class Design:
 def ones(size: int) -> Floats:
     """Equal weights that take no memory."""
     return np.broadcast_to(1.0, size)
+
+
+def dot(left: Floats, right: Floats) -> float:
+    """Not np.dot: BLAS adds in an order that depends on its number of threads."""
+    return float(np.einsum("i,i", left, right))
 
 
 def _whole(freedom: float) -> int:

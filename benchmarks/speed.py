@@ -1,11 +1,12 @@
 """Time whole processes, side by side, on data of a fresh seed: python benchmarks/speed.py [SUITE...]
 
-everyday  each goal against the fastest peer, up to a million records
-large     the same for 10 and 100 million; these two are the default
-formats   a whole run from each input format
-features  a whole run with each costly option, at 100,000 records and at ten times that
-commands  check, init, verify, diff and --help, at the same two sizes
-batch     a thousand cohorts, to show that memory and file descriptors stay flat
+everyday    each goal against the fastest peer, up to a million records
+large       the same for 10 and 100 million; these two are the default
+statistics  every statistic of one model at once, timed within a process, and its growth against that of a sort
+formats     a whole run from each input format
+features    a whole run with each costly option, at 100,000 records and at ten times that
+commands    check, init, verify, diff and --help, at the same two sizes
+batch       a thousand cohorts, to show that memory and file descriptors stay flat
 
 The product and each peer are installed in environments of their own, under --work. `large` needs 20 GB of disk.
 """
@@ -48,6 +49,27 @@ FEATURES: dict[str, tuple[str, dict[str, Any]]] = {
     "Ten models": (f"{COLUMNS}, {_RIVALS}", {"forecasts": {"probability": ["p", *(f"p{n}" for n in range(1, 10))]}}),
     "200 segments": (f"{COLUMNS}, 'k' || (i % 200) AS kind", {"segments": ["kind"]}),
     "Recalibration": (COLUMNS, {"recalibrate": ["platt", "isotonic"]}),
+}
+
+EVERY_STATISTIC: dict[str, Any] = {
+    "event": {"horizon": "30d"},
+    "as_of": "2025-11-15",  # leaves one record in 27 pending
+    "baselines": [{"column": "rule"}, {"constant": 0.22}],
+    "recalibrate": ["platt", "isotonic"],
+    "thresholds": [0.2, 0.4],
+}
+_WEIGHT, _CUSTOMER = "0.5 + 4 * draw(i, 6)", "'C' || floor(draw(i, 8) * ROWS / 3)::INT AS customer"
+# name -> (the forecasts' further columns, further keys)
+DESIGNS: dict[str, tuple[str, dict[str, Any]]] = {
+    "Independent": ("p", {}),
+    "Independent, 17 digits": ("long_p AS p", {}),
+    "Weighted": (f"p, round({_WEIGHT}, 2) AS w", {"forecasts": {"weight": "w"}}),
+    "Clustered": (f"p, {_CUSTOMER}", {"forecasts": {"cluster": "customer"}}),
+    "Serial": ("p", {"serial": True}),
+    "Weighted and clustered, 17 digits in both numbers": (
+        f"long_p AS p, {_WEIGHT} AS w, {_CUSTOMER}",
+        {"forecasts": {"weight": "w", "cluster": "customer"}},
+    ),
 }
 
 Row = Sequence[str]
@@ -154,6 +176,20 @@ def large(bench: Bench) -> Iterator[Row]:
     ]
 
 
+def statistics(bench: Bench) -> Iterator[Row]:
+    def timed(rows: int, columns: str, keys: dict[str, Any]) -> list[float]:
+        common = "order_id, category, ordered_at, if(long_p > 0.3, 0.4, 0.1) AS rule"
+        select = f"SELECT {common}, {columns.replace('ROWS', str(rows))} FROM orders"
+        bench.race(1, bench.report(bench.study(rows, select=select, keys=EVERY_STATISTIC | keys)))
+        script = [environment(bench.work, "ours") / "python", HERE / "evaluation_time.py", bench.out / "bench" / "all"]
+        return [float(word) for word in subprocess.run(script, check=True, stdout=subprocess.PIPE).stdout.split()]
+
+    yield ["A million records", "Statistics", "With reading", "Growth from 100,000", "A sort's growth"]
+    for name, design in DESIGNS.items():
+        (few, _, few_sorted), (many, whole, many_sorted) = (timed(rows, *design) for rows in SIZES)
+        yield [name, f"{many:.2f} s", f"{whole:.2f} s", f"{many / few:.1f}x", f"{many_sorted / few_sorted:.1f}x"]
+
+
 def formats(bench: Bench) -> Iterator[Row]:
     yield ["Format", "Records", "Whole run"]
     for form in FORMATS:
@@ -201,7 +237,7 @@ def batch(bench: Bench) -> Iterator[Row]:
 
 
 def main() -> None:
-    suites = {suite.__name__: suite for suite in (everyday, large, formats, features, commands, batch)}
+    suites = {suite.__name__: suite for suite in (everyday, large, statistics, formats, features, commands, batch)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("suites", nargs="*", default=["everyday", "large"], metavar="SUITE")
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "brier-benchmark"))

@@ -10,13 +10,40 @@ import xlsxwriter
 from conftest import FOUR_RECORDS, ROOT
 from test_formats import OBJECTS, workbook
 
-from brier_report import InputError, check, limits
+from brier_report import InputError, check, limits, open_report
+from brier_report.database import connect
 from brier_report.params.files import load_params
 
 
 def refused(params, cause):
     with pytest.raises(InputError, match=cause):
         check(params)
+
+
+def test_the_sql_for_many_models_grows_no_faster_than_their_number(study, monkeypatch):
+    """DuckDB's time to plan a query outgrows its length, and would outweigh the scoring."""
+    sent = []
+
+    class Recording:
+        def __init__(self, connection):
+            self.connection = connection
+
+        def execute(self, query):
+            sent.append(len(query))
+            return self.connection.execute(query)
+
+        def __getattr__(self, name):
+            return getattr(self.connection, name)
+
+    monkeypatch.setattr("brier_report.study.connect", lambda spill: Recording(connect(spill)))
+
+    def length_for(count):
+        names = numbered(count, "p{}")
+        sent.clear()
+        open_report(study(f"id,y,{','.join(names)}\nR1,1{',1' * count}\n", forecasts={"probability": names}))
+        return sum(sent)
+
+    assert length_for(16) < 4 * length_for(4)
 
 
 def numbered(count, template):

@@ -46,6 +46,14 @@ def test_probabilities_at_and_beyond_the_range(study):
     assert open_report(params).model.brier_exact == "0"
 
 
+def test_percentages_are_noticed_in_any_model_but_only_among_the_selected_rows(study):
+    data = "id,p,q,y,shop\nR1,0.1,0.2,0,east\nR2,0.8,80,1,west\n"
+    with pytest.raises(InputError, match=r'"q".*"80" \(id "R2"\)'):
+        open_report(study(data, forecasts={"probability": ["p", "q"]}))
+    east = open_report(study(data, forecasts={"probability": ["p", "q"], "where": {"shop": "east"}}))
+    assert [model.brier_exact for model in east.results.models] == ["1/100", "1/25"]
+
+
 def test_percentages_need_a_scale(study):
     data = "id,p,y\nR1,10,0\nR2,80,1\nR3,60%,1\nR4,30.0,0\n"
     with pytest.raises(InputError, match=r'"10" \(id "R1"\)[\s\S]*scale: percent'):

@@ -1,5 +1,6 @@
 """The forecasts' table to one row for each record, with its probabilities, dates, weight and groups."""
 
+from copy import copy
 from dataclasses import dataclass, field
 
 from brier_report import limits
@@ -198,7 +199,9 @@ def _probabilities(
         (f"baseline_{i + 1}", f"written_baseline_{i + 1}", name) for i, name in enumerate(params.baseline_columns)
     ]
     faults: list[tuple[str, str, str | None]] = []
-    rounded, unscaled = [], []
+    for _, _, name in slots if given.scale is None else ():
+        _refuse_unstated_scale(cells, found, name, given.missing)
+    rounded = []
     for slot, written, name in slots:
         complement = "true" if name_key(name) in opposite else "false"
         flipped = [str(i + 1) for i, each in enumerate(found.models) if name_key(each) in opposite]
@@ -210,22 +213,21 @@ def _probabilities(
         found.columns[written] = f"CASE WHEN {cell} IS DISTINCT FROM {read.text} THEN {cell} END"
         faults.append((read.invalid, "bad_probability", name))
         rounded.append(read.rounded)
-        unscaled.append((read.above_one, name))
     found.columns["rounded"] = " OR ".join(rounded)
-    for condition, name in unscaled if given.scale is None else ():
-        _refuse_unstated_scale(cells, found, condition, name)
     return faults
 
 
-def _refuse_unstated_scale(cells: Cells, found: ForecastRows, condition: str, name: str) -> None:
-    cell = cells.table[name]
+def _refuse_unstated_scale(cells: Cells, found: ForecastRows, name: str, missing: list[str]) -> None:
+    """Parses this column alone: planning a query takes time that grows with the square of its steps."""
+    cell, query = cells.table[name], copy(found.query)
+    condition = numbers.probability(query, cell, None, missing, "false").above_one
     # Only text that does not start with "0." can be above 1, and that test is nearly free.
     # The suspects get a table, or DuckDB would fold every step of the parsing into one filter on all the rows.
     suspect = f"NOT prefix({cell}, '0.') OR contains(lower({cell}), 'e')"
     if cell in cells.table.numbers:
         suspect = f"{cells.table.numbers[cell]} > 1"
     cells.connection.execute(f"CREATE TABLE suspects AS FROM {cells.table.relation} WHERE {suspect}")
-    relation = found.query.sql.replace(cells.table.relation, "suspects")
+    relation = query.sql.replace(cells.table.relation, "suspects")
     examples = rows(
         cells.connection, f"SELECT {cell}, {found.columns['id']} FROM {relation} WHERE {condition} ORDER BY row LIMIT 4"
     )

@@ -51,9 +51,8 @@ def no_common_records(connection: Connection, names: list[str], models: int) -> 
         return
     slots = [f"probability_{i + 1}" if i < models else f"baseline_{i - models + 1}" for i in range(len(names))]
     common = " AND ".join(f"{slot} IS NOT NULL" for slot in slots)
-    counts = ", ".join(f"count({slot})" for slot in slots)
-    shared, *coverage = rows(connection, f"SELECT count(*) FILTER ({common}), {counts} FROM records")[0]
-    if not shared:
+    if not rows(connection, f"SELECT 1 FROM records WHERE {common} LIMIT 1"):
+        (coverage,) = rows(connection, f"SELECT {', '.join(f'count({slot})' for slot in slots)} FROM records")
         raise InputError(
             "No record has a forecast from every listed model and baseline, so they cannot be compared.",
             *(f"- {quoted(name)} covers {count:,} records." for name, count in zip(names, coverage, strict=True)),

@@ -52,14 +52,15 @@ def evaluate_model(
     regression = Regression(sample)
     slope, intercept = (helpers.start(regression.estimate, free_slope=free) for free in (True, False))
     auc = helpers.start(ranking.auc, sample)
+    is_redrawn = design.plan.is_simple and not design.why_no_inference
+    redrawing = helpers.start(isotonic.consistency_band, sample) if is_redrawn else None
     deciding = [
         helpers.start(decisions.decide, sample, float(each.at), each.purpose) for each in evidence.params.thresholds
     ]
     fitted = isotonic.fit(sample.levels)
     mcb, dsc = isotonic.decompose(fitted, brier, unc)
     bands = _bands(evidence, arrays, position, sample)
-    redrawn = design.plan.is_simple and not design.why_no_inference
-    low, high = isotonic.consistency_band(sample) if redrawn else (None, None)
+    low, high = redrawing.result() if redrawing else (None, None)
     return replace(
         model,
         brier=design.average(sample.loss, "logit", exact=brier),

@@ -42,22 +42,24 @@ def cross_fit(sample: Sample, fold_of: Codes, methods: list[str], helpers: Helpe
         tally = Tally(distinct, equal.sums(whole.events * chosen), equal.sums(whole.non_events * chosen))
         return tally.subset(np.flatnonzero(tally.weight > 0))
 
-    def hold_out(fold: int) -> tuple[Codes, list[Floats | str]]:
-        is_held = fold_of == fold
+    def hold_out(is_held: Flags) -> tuple[Codes, dict[str, Floats | str]] | None:
         held, training = np.flatnonzero(is_held), tally_of(_apart_from(sample.design, is_held))
         if not len(training.forecast):
-            return held, ["every other record’s window overlaps one fold"] * len(methods)
-        maps = [fit(training, method) for method in methods]
-        return held, [f"in one fold, {each}" if isinstance(each, str) else apply(each, p[held]) for each in maps]
+            return None
+        maps = {method: fit(training, method) for method in methods}
+        return held, {method: each if isinstance(each, str) else apply(each, p[held]) for method, each in maps.items()}
 
+    members = [is_held for fold in range(FOLDS) if (is_held := fold_of == fold).any()]
     found: dict[str, Floats | str] = {method: np.empty(len(p)) for method in methods}
-    for part in [helpers.start(hold_out, fold) for fold in range(FOLDS) if (fold_of == fold).any()]:
-        held, of_methods = part.result()
-        for (method, mapped), new in zip(found.items(), of_methods, strict=True):
-            if isinstance(mapped, str):
+    for part in [helpers.start(hold_out, is_held) for is_held in members]:
+        if (outcome := part.result()) is None:
+            return dict.fromkeys(methods, "every other record’s window overlaps one fold")
+        held, by_method = outcome
+        for method, new in by_method.items():
+            if isinstance(mapped := found[method], str):
                 continue
             if isinstance(new, str):
-                found[method] = new
+                found[method] = f"in one fold, {new}"
             else:
                 mapped[held] = new
     return found

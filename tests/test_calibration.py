@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import optimize, special, stats
 from sklearn.isotonic import IsotonicRegression
-from sklearn.metrics import brier_score_loss
+from sklearn.metrics import brier_score_loss, log_loss
 from test_intervals import designs, error_of_mean, weights
 from test_scores import evaluated, forecasts, weightings
 
+import brier_report
 from brier_report.helpers import Helpers
 from brier_report.scoring import calibration, isotonic, recalibration
 from brier_report.scoring.logistic import Regression, fit_line
@@ -247,3 +248,20 @@ def test_no_outcome_reaches_its_own_map_or_that_of_a_record_that_shares_it(kind,
     for method in METHODS:
         assert before[method][chosen].tolist() == after[method][chosen].tolist()
         assert before[method].tolist() != after[method].tolist()
+
+
+def section_text(frame, name):
+    return brier_report.evaluate(frame, probability="p", outcome="y").section(name).bundle["text/html"]
+
+
+def test_the_body_of_the_report_says_how_many_certain_forecasts_were_wrong():
+    frame = pd.DataFrame({"p": [1, 1, 0.9, 0.8] * 30, "y": [0, 1, 0, 1] * 30})
+    assert "infinite: 30 certain forecasts were wrong" in section_text(frame, "discrimination")
+    assert "records that are not listed may contribute just as much" in section_text(frame, "contributions")
+    assert "Here the odds were too high" in section_text(frame, "calibration")
+
+
+def test_distinct_forecasts_get_a_log_loss_and_no_note_on_ties():
+    frame = forecasts(places=12)
+    assert f"Here it is {log_loss(frame.y, frame.p):.4f} (" in section_text(frame, "discrimination")
+    assert "not listed" not in section_text(frame, "contributions")

@@ -96,6 +96,7 @@ def _summaries(subject: Subject) -> list[list[str | Span]]:
         "the forecasts were too low on the whole",
     )
     slope = _reading(model.slope, 1, "the forecasts were too extreme", "the forecasts were too cautious")
+    intercept = _reading(model.intercept, 0, "the odds were too high", "the odds were too low")
     if model.slope.high is not None and model.slope.high < 0:
         slope = " Here it is below 0: higher forecasts went with fewer events."
     if model.certain_forecasts and model.slope.value is not None:
@@ -115,7 +116,7 @@ def _summaries(subject: Subject) -> list[list[str | Span]]:
         [
             Span("The intercept", "strong"),
             f" is {in_prose(model.intercept, ratio)}. It is the shift in log odds that would match the event rate, "
-            "and should be near 0.",
+            f"and should be near 0.{intercept}",
         ],
     ]
 

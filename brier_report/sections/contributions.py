@@ -43,10 +43,12 @@ def blocks(subject: Subject) -> list[Block]:
         ]
         text += f" Of all the error, {joined(parts)}."
     caption = "Every scored record" if whole else f"The {len(shown)} largest contributions of {records:,}"
+    is_tied = not whole and shown[-1].contribution == shown[-2].contribution
+    note = "The last rows are equal, and records that are not listed may contribute just as much." if is_tied else ""
     return [
         Heading("Contributions"),
         Paragraph(text),
-        Table(caption, header, "l" + "r" * (len(header) - 1), rows, footer=footer),
+        Table(caption, header, "l" + "r" * (len(header) - 1), rows, note, footer=footer),
     ]
 
 

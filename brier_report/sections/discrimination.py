@@ -18,10 +18,15 @@ def blocks(subject: Subject) -> list[Block]:
         f"{area(model.average_precision.value)}, where forecasts in random order would get about the event rate, "
         f"{area(prevalence)}. Both judge only the order of the forecasts, and not whether their values are right."
     )
+    log_loss = Paragraph(
+        "Log loss judges the values too, and punishes a confident mistake more than the Brier score does. Lower is "
+        f"better. Here it is {in_prose(model.log_loss)}."
+    )
     if why_none := subject.results.uncertainty.why_none:
         return [
             Heading("Discrimination"),
             Paragraph(f"{text} With {why_none}, they describe these records only, and no curve is drawn."),
+            log_loss,
         ]
     charts = [
         Chart(
@@ -38,4 +43,4 @@ def blocks(subject: Subject) -> list[Block]:
             f"Precision-recall curve, with an average precision of {area(model.average_precision.value)}.",
         ),
     ]
-    return [Heading("Discrimination"), Paragraph(text), Figures(charts)]
+    return [Heading("Discrimination"), Paragraph(text), Figures(charts), log_loss]

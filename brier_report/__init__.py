@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from brier_report.pipeline.start import run
     from brier_report.report import Report
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"
 
 __all__ = [
     "CohortRun",

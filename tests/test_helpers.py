@@ -1,7 +1,9 @@
 """A large cohort is evaluated by several threads, and nothing shows it."""
 
+import math
 import threading
 import weakref
+from itertools import product
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from test_scores import evaluated, forecasts
 
 import brier_report
 from brier_report.helpers import FEWEST_RECORDS, helpers_for, results_of
+from brier_report.scoring.uncertainty import dot
 
 
 @pytest.fixture(autouse=True)
@@ -71,3 +74,13 @@ def test_a_part_that_its_caller_computed_does_not_keep_its_arrays_in_the_queue()
 def test_a_huge_cohort_gets_no_threads_because_each_would_need_its_own_memory():
     with helpers_for(10_000_000) as helpers:
         assert results_of([helpers.start(threading.get_ident) for _ in range(20)]) == [threading.get_ident()] * 20
+
+
+@pytest.mark.parametrize("size", [7, 1000, 100_003])
+def test_a_sum_of_products_does_not_depend_on_where_its_arrays_lie_in_memory(size):
+    left, right = np.random.default_rng(size).normal(size=(2, size))
+    found = {
+        dot(np.append(np.zeros(first), left)[first:], np.append(np.zeros(second), right)[second:])
+        for first, second in product(range(8), repeat=2)
+    }
+    assert list(found) == [approx(math.fsum(left * right), rel=1e-11)]

@@ -83,7 +83,7 @@ class Past:
         for name in self.models:
             if name_key(name) in known or len(known) == len(self.models) == 1:
                 sample = scored.sample(known.index(name_key(name)) if len(known) > 1 else 0)
-                fits = [recalibration.fit(sample.tally(), method) for method in self.evaluated.recalibrate]
+                fits = [recalibration.fit(sample.tally, method) for method in self.evaluated.recalibrate]
                 maps[name] = [fitted for fitted in fits if isinstance(fitted, Recalibration)]
         return maps
 

@@ -110,7 +110,7 @@ def test_slope_intercept_and_spiegelhalter(keys):
 def test_the_slope_of_many_forecasts_does_not_show_its_grouped_start(weight):
     frame = forecasts(30_000, places=12)
     w = frame.w.to_numpy() if weight else None
-    line = fit_line(scored(frame.p, frame.y, w).sample(0).tally(), free_slope=True)
+    line = fit_line(scored(frame.p, frame.y, w).sample(0).tally, free_slope=True)
     assert [line.intercept, line.slope] == approx(logistic(frame.p, frame.y, w).params, rel=1e-9)
 
 
@@ -118,7 +118,7 @@ def test_the_slope_of_many_forecasts_does_not_show_its_grouped_start(weight):
 def test_one_wild_forecast_does_not_stop_the_fit(outlier):
     frame = forecasts()
     frame.loc[0, ["p", "y"]] = outlier, int(outlier < 0.5)
-    line, x = fit_line(scored(frame.p, frame.y).sample(0).tally(), free_slope=True), special.logit(frame.p)
+    line, x = fit_line(scored(frame.p, frame.y).sample(0).tally, free_slope=True), special.logit(frame.p)
     residual = frame.y - special.expit(line.intercept + line.slope * x)
     assert [residual.sum(), residual @ x] == approx([0, 0], abs=1e-5)
 

@@ -32,7 +32,7 @@ def recalibrated(evidence: Evidence, scored: Scored, position: int, helpers: Hel
             mapped |= dict.fromkeys(others, f"there are {why} to fit it on")
         else:
             sample = Sample(design, p)
-            fitting = {method: helpers.start(recalibration.fit, sample.tally(), method) for method in others}
+            fitting = {method: helpers.start(recalibration.fit, sample.tally, method) for method in others}
             mapped |= recalibration.cross_fit(sample, recalibration.folds(scored.design)[order], others, helpers)
             maps |= {method: part.result() for method, part in fitting.items()}
     scores, before = [], squared_errors(p, design.y)

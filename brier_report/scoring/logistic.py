@@ -66,20 +66,20 @@ class Regression:
         rows = _uncertain(whole.p)
         self._whole, self._sample = whole, whole if rows == slice(0, len(whole.p)) else whole.subset(rows)
         self.left_out = whole.design.n - self._sample.design.n
+        self._x = logit(self._sample.p)
 
     def estimate(self, free_slope: bool) -> Estimate:
         """The slope, tested against 1; or the intercept with the slope fixed at 1, tested against 0."""
-        line, design = fit_line(self._whole.tally(), free_slope), self._sample.design
+        line, design = fit_line(self._whole.tally, free_slope), self._sample.design
         if isinstance(line, str):
             return undefined(line)
-        x = logit(self._sample.p)
-        fitted = line.rates(x)
+        fitted = line.rates(self._x)
         residual, variance = design.y - fitted, fitted * (1 - fitted)
         information = design.mean(variance)
         if free_slope and information:
-            x -= design.mean(variance * x) / information
-            residual *= x
-            information = design.mean(variance * x * x)
+            centred = self._x - design.mean(variance * self._x) / information
+            residual *= centred
+            information = design.mean(variance * centred * centred)
         value = line.slope if free_slope else line.intercept
         if information < 1e-100:
             return Estimate(value, why_no_interval="every fitted rate is all but 0 or 1")

@@ -33,7 +33,7 @@ def apply(fitted: Recalibration, p: Floats) -> Floats:
 
 def cross_fit(sample: Sample, fold_of: Codes, methods: list[str], helpers: Helpers) -> dict[str, Floats | str]:
     """For each method, every record's forecast under a map fitted to the other folds; or why there is none."""
-    p, whole, equal = sample.p, sample.tally(), Runs.of_equal(sample.p)
+    p, whole, equal = sample.p, sample.tally, Runs.of_equal(sample.p)
     distinct = equal.firsts(p)
 
     def tally_of(chosen: Flags) -> Tally:

@@ -74,13 +74,14 @@ class Sample:
     def loss(self) -> Floats:
         return squared_errors(self.p, self.design.y)
 
+    @cached_property
     def tally(self) -> Tally:
         events = self.design.w * self.design.y
         return Tally(self.p, events, self.design.w - events)
 
     @cached_property
     def levels(self) -> Levels:
-        return self.tally().in_levels()
+        return self.tally.in_levels()
 
     def first_row_at(self, thresholds: list[float]) -> list[int]:
         """For each ascending threshold, the first row whose forecast is at or above it."""

@@ -2,7 +2,7 @@
 
 from brier_report.evidence import Evidence
 from brier_report.params.schema import Above
-from brier_report.params.values import name_key
+from brier_report.params.values import horizon_parts, name_key
 from brier_report.records.labels import PENDING
 
 EVENT, HORIZON, RUBRIC = "the event", "the horizon", "the rubric"
@@ -42,9 +42,9 @@ def _length(horizon: str | None) -> tuple[int, str] | None:
     """So that 4w is 28d."""
     if horizon is None:
         return None
-    unit = horizon.lstrip("0123456789")
+    count, unit = horizon_parts(horizon)
     factor, common = _SAME_UNITS.get(unit, (1, unit))
-    return int(horizon.removesuffix(unit)) * factor, common
+    return count * factor, common
 
 
 def _roles(evidence: Evidence) -> dict[str, str]:

@@ -52,9 +52,13 @@ def _horizon(value: str) -> str:
     raise ValueError("must be a whole number and one of h, d, w, mo or y, such as 30d")
 
 
-def horizon_in_words(horizon: str) -> str:
+def horizon_parts(horizon: str) -> tuple[int, str]:
     unit = horizon.lstrip("0123456789")
-    count = int(horizon.removesuffix(unit))
+    return int(horizon.removesuffix(unit)), unit
+
+
+def horizon_in_words(horizon: str) -> str:
+    count, unit = horizon_parts(horizon)
     return f"{count} {HORIZON_UNITS[unit]}{'' if count == 1 else 's'}"
 
 

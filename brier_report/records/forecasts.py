@@ -7,7 +7,7 @@ from brier_report import limits
 from brier_report.database import Connection, Query, among, first_of, literal, rows
 from brier_report.errors import InputError, listed, quoted
 from brier_report.params.schema import Grouping, Params
-from brier_report.params.values import HORIZON_UNITS, name_key
+from brier_report.params.values import horizon_in_words, name_key
 from brier_report.records import numbers
 from brier_report.records.cells import Cells, ranges
 from brier_report.records.labels import BLANK, canonical, group_key
@@ -256,9 +256,7 @@ def _window(cells: Cells, params: Params, found: ForecastRows) -> list[tuple[str
         assert start is not None
         if given.window_from:
             faults.append((start.unreadable, "bad_date", given.window_from))
-        unit = horizon.lstrip("0123456789")
-        length = f"INTERVAL {horizon.removesuffix(unit)} {HORIZON_UNITS[unit]}"
-        end = Moment(f"({start.start} + {length})", start.bare)
+        end = Moment(f"({start.start} + INTERVAL {horizon_in_words(horizon)})", start.bare)
     else:
         return faults
     found.columns |= {"matures_at": end.start, "matures_bare": end.bare}

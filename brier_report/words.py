@@ -58,6 +58,10 @@ def plain(value: float) -> str:
     return _minus(f"{value:.10g}")
 
 
+def level_name(level: float) -> str:
+    return f"{plain(100 * level)}%"
+
+
 def p_value(value: float | None) -> str:
     return ABSENT if value is None else "<0.001" if value < 0.001 else f"{value:.3f}"
 

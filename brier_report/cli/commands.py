@@ -51,7 +51,7 @@ def run(given: Namespace) -> int:
             except InputError as error:
                 statuses.add(refuse(error))
             else:
-                printing.run(done, f"{asked.params.level.scaleb(2).normalize():f}%")
+                printing.run(done, float(asked.params.level))
                 statuses.add(done.exit_status)
     return next(status for status in (2, 1, 3, 0) if status in statuses)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from brier_report.errors import printable, quoted
 from brier_report.results import Estimate, Results
 from brier_report.statuses import REASONS
-from brier_report.words import cohort_name, counted, interval, plain, score, signed
+from brier_report.words import cohort_name, counted, interval, level_name, score, signed
 
 if TYPE_CHECKING:
     from brier_report.archive.difference import Difference
@@ -31,13 +31,14 @@ def _columns(rows: Sequence[Sequence[str]], align: str) -> None:
         _say(("  " + "  ".join(cells)).rstrip())
 
 
-def _scored(brier: Estimate, level: str) -> str:
+def _scored(brier: Estimate, level: float) -> str:
     if brier.value is None:
         return "no score"
-    return f"Brier score {score(brier.value)}" + (f" ({level} interval {span})" if (span := interval(brier)) else "")
+    span = interval(brier)
+    return f"Brier score {score(brier.value)}" + (f" ({level_name(level)} interval {span})" if span else "")
 
 
-def run(done: "Run", level: str) -> None:
+def run(done: "Run", level: float) -> None:
     for cohort in done.cohorts:
         name, found = cohort_name(cohort.key), cohort.headline
         if cohort.state == "failed":
@@ -82,7 +83,7 @@ def check(results: Results) -> None:
         _say(f"{counted(results.counts.unmatched_outcomes, 'outcome row')} with no forecast.")
     for model in results.models:
         _say(
-            f"{model.name}: {_scored(model.brier, f'{plain(100 * results.uncertainty.level)}%')} on "
+            f"{model.name}: {_scored(model.brier, results.uncertainty.level)} on "
             f"{counted(results.counts.scored, 'record')}"
         )
     for baseline in results.models[0].baselines:

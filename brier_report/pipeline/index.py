@@ -14,7 +14,7 @@ from brier_report.pipeline.index_figures import figure_sections
 from brier_report.pipeline.outcome import CohortRun, Headline
 from brier_report.results import Estimate, Verdict
 from brier_report.scoring.uncertainty import holm, verdict
-from brier_report.words import cohort_name, counted, named, percent, plain, ratio, stacked
+from brier_report.words import cohort_name, counted, level_name, named, percent, ratio, stacked
 
 _MOST_LISTED = 2_000
 _READINGS = {"lower": "Lower error", "higher": "◆ Higher error", "unclear": "No clear difference"}
@@ -72,7 +72,7 @@ def _blocks(
 ) -> list[Block]:
     columns = ", ".join(f"{by.period} of {by.column}" if by.period else by.column for by in params.cohorts.by)
     baseline = next((cohort.headline.baseline_name for cohort in cohorts if cohort.headline), "")
-    level = f"{plain(100 * float(params.level))}%"
+    level = level_name(float(params.level))
     subtitle = f"{counted(len(cohorts) - 1, 'cohort')} by {columns}" if columns else ""
     found: list[Block] = [
         Title(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from brier_report.manifest import Manifest
 from brier_report.params.schema import Params
 from brier_report.results import Comparison, Model, Results
-from brier_report.words import are, named, plain
+from brier_report.words import are, level_name, named
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Subject:
 
     @property
     def level(self) -> str:
-        return f"{plain(100 * self.results.uncertainty.level)}%"
+        return level_name(self.results.uncertainty.level)
 
     @property
     def interval_note(self) -> str:

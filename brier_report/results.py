@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 # How a score stands against another: the interval of their difference lies below 0, above 0, or around it.
 Verdict = Literal["lower", "higher", "unclear"]
+BaselineKind = Literal["constant", "history", "column", "default", "own_rate"]
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,7 @@ class Band:
 @dataclass(frozen=True)
 class Comparison:
     name: str
-    kind: Literal["constant", "history", "column", "default", "own_rate"]
+    kind: BaselineKind
     basis: str | None
     constant: float | None
     brier: Estimate

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
 
 from brier_report.evaluation.totals import Totals
 from brier_report.evidence import Evidence
 from brier_report.exact import readable
-from brier_report.results import Comparison, Estimate, undefined
+from brier_report.results import BaselineKind, Comparison, Estimate, undefined
 from brier_report.scoring.sample import Sample, Scored, squared_errors
 from brier_report.scoring.scores import compare
 from brier_report.scoring.uncertainty import Design, Floats, verdict
@@ -18,7 +17,7 @@ NOTHING_SCORED = undefined("no record is scored")
 @dataclass(frozen=True)
 class Reference:
     name: str
-    kind: Literal["constant", "history", "column", "default", "own_rate"]
+    kind: BaselineKind
     basis: str | None
     constant: float | None
     column: int | None  # its place among the scored forecasts
@@ -35,12 +34,7 @@ class Reference:
 def references(evidence: Evidence, rate: Fraction | None, of_columns: list[Totals]) -> list[Reference]:
     """The declared baselines, or else the constant 0.5; then the cohort's own rate."""
 
-    def constant(
-        name: str,
-        kind: Literal["constant", "history", "default", "own_rate"],
-        basis: str | None,
-        value: Fraction | None,
-    ) -> Reference:
+    def constant(name: str, kind: BaselineKind, basis: str | None, value: Fraction | None) -> Reference:
         brier = None if rate is None or value is None else rate * (1 - rate) + (value - rate) ** 2
         return Reference(name, kind, basis, None if value is None else float(value), None, brier)
 

@@ -64,8 +64,8 @@ def load(evidence: Evidence, status: str, size: int, helpers: Helpers) -> Arrays
     names = {slot: _names(evidence, relation, slot, grouping) if size else [] for slot, grouping in groupings.items()}
     for slot, known in names.items():
         wanted[slot] = f"enum_code({slot}::ENUM({', '.join(map(literal, known or ['']))}))::SMALLINT"
-    dated = "issued_at" if is_scored and params.forecasts.issued_at else "matures_at" if params.has_window else None
-    if dated and (dated == "issued_at" or not is_scored):
+    dated, is_stated = ("issued_at", params.forecasts.issued_at) if is_scored else ("matures_at", params.has_window)
+    if is_stated:
         wanted["day"] = f"coalesce({dated}::DATE - DATE '0001-01-01', {_NO_DAY})::INTEGER"
     if is_scored and params.serial:
         wanted["instant"] = "epoch_us(issued_at)"

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from brier_report.pipeline.start import run
     from brier_report.report import Report
 
-__version__ = "0.1.1"
+__version__ = "0.2.0"
 
 __all__ = [
     "CohortRun",

@@ -68,11 +68,15 @@ def open_report(params: str | os.PathLike[str] = ".", cohort: str = ALL) -> Repo
 
 def check(params: ParamsSource, settings: Settings = ()) -> Results:
     """Read and validate the inputs, and return the whole population's results."""
+    return check_with_notes(params, settings)[0]
+
+
+def check_with_notes(params: ParamsSource, settings: Settings) -> tuple[Results, list[str]]:
     asked = request(params, settings)
     with scratch.held(scratch.new_folder()) as folder:
         study = prepare(asked, folder, sink=folder / "records.parquet")
         with study.connection:
-            return evaluate_cohort(study.evidence(study.cohorts[0]))[0]
+            return evaluate_cohort(study.evidence(study.cohorts[0]))[0], study.notes
 
 
 def _in_memory(asked: Request, cohort: str) -> Report:

@@ -1,6 +1,6 @@
 """What a report needs besides its records and parameters. The dump of `Manifest` is manifest.json."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -18,6 +18,15 @@ class InputFile(Part):
     sha256: str | None
 
 
+class PassedOver(Part):
+    """The lines of one input file that are no records: titles, notes, totals and repeated headers."""
+
+    role: str
+    file: str
+    count: int
+    lines: list[int]  # the first few, counted from 1
+
+
 class Labels(Part):
     """What the outcome column's values were taken to mean."""
 
@@ -33,10 +42,12 @@ class RunCounts(Part):
     outcome_rows: int = 0
     outside_where: int = 0
     issued_after_as_of: int = 0
+    issued_after_outcome: int = 0
     repeated_forecasts: int = 0
     replaced_forecasts: int = 0
     outcomes_outside_where: int = 0
     versions_after_as_of: int = 0
+    outcomes_after_as_of: int = 0
     repeated_outcomes: int = 0
     replaced_outcomes: int = 0
     unmatched_outcomes: int = 0
@@ -130,7 +141,9 @@ class Manifest(Part):
     labels: Labels = Labels()
     choices: list[str] = []  # what was inferred from the files
     run_counts: RunCounts = RunCounts()
+    passed_over: list[PassedOver] = []
     inputs: list[InputFile] = []
+    default_baseline: Literal["half", "own_rate"] = "half"  # which comes first where none is declared
     versions: dict[str, str] = {}
     template_sha256: str | None = None
     history: History | None = None

@@ -246,6 +246,7 @@ class Model:
     log_loss: Estimate
     highest_forecast: float | None = None
     certain_forecasts: int = 0  # of 0 or 1, which the slope and intercept leave out
+    certain_misses: int = 0  # those that were wrong: one makes the log loss infinite
     versus_first: Estimate | None = None
     versus_first_holm_p: float | None = None
     versus_first_verdict: Verdict | None = None
@@ -265,6 +266,8 @@ class Judgement:
     value: float | None
     status: Literal["met", "not_met", "undetermined"]
     why: str | None
+    model: str | None = None  # None for a count or the event rate
+    infinite: bool = False  # so it has no value
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from brier_report.manifest import Manifest
 from brier_report.params.files import Settings, load_params, make_params
 from brier_report.params.schema import Params
 from brier_report.records.classify import Frames, classify
+from brier_report.words import counted
 
 if TYPE_CHECKING:
     from brier_report.archive.previous import Previous
@@ -65,6 +66,7 @@ class Study:
     cohorts: list[Cohort]
     past: "Past | None"
     previous: "Previous | None"
+    notes: list[str]  # for the terminal: they may quote the files, so no archive holds them
 
     def evidence(self, cohort: Cohort, records: str | None = None, connection: Connection | None = None) -> Evidence:
         """`records` is a quicker way to the cohort's records, and `connection` another thread's cursor."""
@@ -95,8 +97,12 @@ def prepare(asked: Request, scratch: Path, sink: Path | None = None) -> Study:
 
             past = load_past(connection, params, manifest, asked.folder, scratch)
         inputs = manifest.inputs + (past.inputs if past else [])
-        manifest = manifest.model_copy(update={"inputs": inputs, "versions": versions()})
-        return Study(connection, params, manifest, list_cohorts(connection, params), past, previous)
+        manifest = manifest.model_copy(
+            update={"inputs": inputs, "versions": versions(), "default_baseline": "own_rate"}
+        )
+        strays = manifest.run_counts.unmatched_outcomes
+        notes = [f"{counted(strays, 'outcome row')} with no forecast."] if strays else []
+        return Study(connection, params, manifest, list_cohorts(connection, params), past, previous, notes)
     except BaseException:
         connection.close()
         raise

@@ -21,7 +21,7 @@ def run(given: Namespace) -> int:
 
     sources = _sources(given)
     with kernels(ahead=not given.scheduler) as pool:
-        from brier_report.cli import printing
+        from brier_report.cli import print_run
         from brier_report.pipeline.batch import run_batch
         from brier_report.study import request
 
@@ -51,7 +51,7 @@ def run(given: Namespace) -> int:
             except InputError as error:
                 statuses.add(refuse(error))
             else:
-                printing.run(done, float(asked.params.level))
+                print_run.run(done, float(asked.params.level))
                 statuses.add(done.exit_status)
     return next(status for status in (2, 1, 3, 0) if status in statuses)
 
@@ -106,35 +106,36 @@ def init(given: Namespace) -> int:
 
 def check(given: Namespace) -> int:
     from brier_report import api
-    from brier_report.cli import printing
+    from brier_report.cli import print_run
 
-    results = api.check(given.params, given.set)
+    results, notes = api.check_with_notes(given.params, given.set)
+    print_run.notes(notes)
     if given.json:
         sys.stdout.buffer.write(results.to_json().encode())
         sys.stdout.buffer.flush()
     else:
-        printing.check(results)
+        print_run.check(results)
     return 0
 
 
 def verify(given: Namespace) -> int:
     from brier_report.archive.verify import verify as verify_archives
-    from brier_report.cli import printing
+    from brier_report.cli import print_verify
 
     found = verify_archives(given.archive, given.rerun)
-    printing.verify(found, given.rerun)
+    print_verify.verify(found, given.rerun)
     return 0 if all(each.ok for each in found) else 1
 
 
 def diff(given: Namespace) -> int:
     from brier_report.archive.difference import diff as diff_archives
-    from brier_report.cli import printing
+    from brier_report.cli import print_diff
 
     found = diff_archives(given.old, given.new)
     if given.json:
         print(json.dumps(found.as_dict(), indent=1))
     else:
-        printing.diff(found)
+        print_diff.diff(found)
     return 0
 
 

@@ -32,7 +32,7 @@ class Reference:
 
 
 def references(evidence: Evidence, rate: Fraction | None, of_columns: list[Totals]) -> list[Reference]:
-    """The declared baselines, or else the constant 0.5; then the cohort's own rate."""
+    """The declared baselines, then the cohort's own rate. With none declared, that rate and the constant 0.5."""
 
     def constant(name: str, kind: BaselineKind, basis: str | None, value: Fraction | None) -> Reference:
         brier = None if rate is None or value is None else rate * (1 - rate) + (value - rate) ** 2
@@ -51,8 +51,11 @@ def references(evidence: Evidence, rate: Fraction | None, of_columns: list[Total
             history = evidence.manifest.history
             assert history and history.rate
             found.append(constant(given.name or "Historical rate", "history", given.basis, Fraction(history.rate)))
-    found = found or [constant("Constant 0.5", "default", None, Fraction(1, 2))]
-    return [*found, constant("The cohort's own rate", "own_rate", None, rate)]
+    own_rate = constant("The cohort's own rate", "own_rate", None, rate)
+    if found:
+        return [*found, own_rate]
+    half = constant("Constant 0.5", "default", None, Fraction(1, 2))
+    return [own_rate, half] if evidence.manifest.default_baseline == "own_rate" else [half, own_rate]
 
 
 def comparison(

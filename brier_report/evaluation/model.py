@@ -72,6 +72,7 @@ def evaluate_model(
         slope=slope.result(),
         intercept=intercept.result(),
         certain_forecasts=regression.left_out,
+        certain_misses=design.count(sample.p == ~design.y),
         highest_forecast=float(sample.p[-1]),
         observed_to_expected=calibration.observed_to_expected(sample),
         spiegelhalter_z=calibration.spiegelhalter_z(sample),

@@ -264,8 +264,9 @@ def _known_statistic(written: str) -> str:
 
 class Criterion(Section):
     statistic: Annotated[str, AfterValidator(_known_statistic), WithJsonSchema({"type": "string"})] = Field(
-        description="A statistic of the first model, such as brier, auc.low or skill.low."
+        description="A count or a statistic, such as brier, auc.low or skill.low."
     )
+    model: Name | None = Field(None, description="The model to judge. Default: the first.")
     min: Number | None = Field(None, description="The least acceptable value, included.")
     max: Number | None = Field(None, description="The greatest acceptable value, included.")
 
@@ -304,7 +305,7 @@ class Params(Section):
     serial: bool = Field(False, description="Intervals allow for dependence along issued_at.")
     thresholds: Many[Threshold] = Field([], description="Probabilities at which someone acts.")
     recalibrate: Many[Choice[Literal["platt", "isotonic"]]] = Field([], description="Recalibrations to try.")
-    criteria: Many[Criterion] = Field([], description="Limits declared in advance.")
+    criteria: Many[Criterion] = Field([], description="Limits that the results should meet.")
     previous: Name | None = Field(None, description="An earlier run's folder, to say what changed.")
     proposed_use: Text | None = Field(None, description="What the forecasts are meant to be used for.")
     limitations: Many[Text] = Field([], description="The author's own limitations.")

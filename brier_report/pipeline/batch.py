@@ -56,7 +56,7 @@ def run_batch(asked: Request, options: Options, pool: KernelPool) -> Run:
             place.publish_file(name, content)
         if not options.cohorts and all(cohort.state != "failed" for cohort in cohorts):
             place.finish_batch()
-        return Run(folder, cohorts, notices)
+        return Run(folder, cohorts, notices, study.notes)
 
 
 def _refuse_early(study: Study, wanted: list[Cohort], job: Job, folder: Path) -> None:

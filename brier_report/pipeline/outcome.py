@@ -80,6 +80,7 @@ class Run:
     folder: Path
     cohorts: list[CohortRun]  # the whole population first
     notices: list[str]
+    notes: list[str]  # what reading the inputs brought to light, as `check` prints it
 
     @property
     def exit_status(self) -> int:

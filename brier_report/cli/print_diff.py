@@ -1,0 +1,22 @@
+"""What `diff` prints."""
+
+from brier_report.archive.difference import Difference
+from brier_report.change_words import part_ids, part_name, profile_rows, story
+from brier_report.cli.terminal import columns, say
+from brier_report.words import counted, signed
+
+
+def diff(found: Difference) -> None:
+    change = found.change
+    for line in story(change):
+        say(line)
+    if change.parts:
+        columns(
+            [
+                [part_name(change, part), signed(part.value), counted(part.records, "record"), part_ids(part, 5)]
+                for part in change.parts
+            ],
+            "lrrl",
+        )
+    elif change.old_profile:
+        columns([["", "Old", "New", "Change"], *profile_rows(change.old_profile, found.new_profile)], "lrrr")

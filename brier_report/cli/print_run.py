@@ -1,0 +1,83 @@
+"""What `run` and `check` print."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from brier_report.cli.terminal import columns, say
+from brier_report.errors import printable, quoted
+from brier_report.results import Estimate, Results
+from brier_report.statuses import REASONS
+from brier_report.words import cohort_name, counted, interval, level_name, score, signed
+
+if TYPE_CHECKING:
+    from brier_report.pipeline.outcome import Run
+
+
+def _scored(brier: Estimate, level: float) -> str:
+    if brier.value is None:
+        return "no score"
+    span = interval(brier)
+    return f"Brier score {score(brier.value)}" + (f" ({level_name(level)} interval {span})" if span else "")
+
+
+def run(done: "Run", level: float) -> None:
+    notes(done.notes)
+    for cohort in done.cohorts:
+        name, found = cohort_name(cohort.key), cohort.headline
+        if cohort.state == "failed":
+            say(f"{name}: {' '.join(cohort.notices)}", error=True)
+        if found is None or cohort.state == "not_run":
+            continue
+        baseline = (
+            f"; baseline {quoted(found.baseline_name)} {score(found.baseline)}" if found.baseline is not None else ""
+        )
+        say(f"{name}: {_scored(found.brier, level)} on {found.scored:,} of {cohort.records:,} records{baseline}")
+        print(f"  {printable(str(cohort.path))}{' (unchanged)' if cohort.state == 'unchanged' else ''}")
+        say(f"  digest {cohort.digest}")
+        for line in [
+            *(
+                f"Criterion {status.replace('_', ' ')}: {statistic}"
+                for statistic, status in found.criteria
+                if status != "met"
+            ),
+            *cohort.notices,
+        ]:
+            say(f"  {line}")
+    if small := sum(cohort.state == "too_small" for cohort in done.cohorts):
+        say(f"{counted(small, 'cohort')} below cohorts.min_records: in the index, with no archive.")
+    for notice in done.notices:
+        say(notice)
+    print(f"Open {printable(str(done.folder / 'index.html'))}")
+
+
+def check(results: Results) -> None:
+    say(f"{counted(results.counts.records, 'record')}:")
+    rows = [
+        [
+            f"{line.n:,}",
+            line.status,
+            REASONS[line.reason][1] if line.reason else "",
+            ", ".join(key[:40] for key in line.ids[:3]) + (", ..." if line.ids and line.n > 3 else ""),
+        ]
+        for line in results.ledger
+    ]
+    columns(rows, "rlll")
+    for model in results.models:
+        say(
+            f"{model.name}: {_scored(model.brier, results.uncertainty.level)} on "
+            f"{counted(results.counts.scored, 'record')}"
+        )
+    for baseline in results.models[0].baselines:
+        if baseline.brier.value is not None:
+            say(
+                f"Baseline {quoted(baseline.name)}: {score(baseline.brier.value)}, difference "
+                f"{signed(baseline.difference.value)}"
+            )
+    for judged in results.criteria:
+        say(f"Criterion {judged.status.replace('_', ' ')}: {judged.statistic}")
+
+
+def notes(lines: Sequence[str]) -> None:
+    """What reading the inputs brought to light. They go to standard error, so that `check --json` has them too."""
+    for line in lines:
+        say(line, error=True)

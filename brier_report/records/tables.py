@@ -17,7 +17,7 @@ from brier_report import limits
 from brier_report.archive.sums import file_digest
 from brier_report.database import Connection, rows, value
 from brier_report.errors import InputError, printable, quoted
-from brier_report.manifest import InputFile
+from brier_report.manifest import InputFile, PassedOver
 from brier_report.params.files import portable
 from brier_report.params.schema import Source
 from brier_report.params.values import name_key
@@ -41,6 +41,9 @@ class Table:
     size: int = 0
     other_lines: int = 0  # notes, repeated headers and totals
     choices: list[str] = field(default_factory=list)
+    files: list[tuple[str, int]] = field(default_factory=list)  # each file's name and rows, in the order of `row`
+    passed_over: list[PassedOver] = field(default_factory=list)  # for archives: no text
+    notes: list[str] = field(default_factory=list)  # for the terminal: they quote what was passed over
 
     def __getitem__(self, name: str) -> str:
         return f"c{[name_key(known) for known in self.names].index(name_key(name))}"
@@ -63,12 +66,14 @@ class Reader:
             table = Table(f"{role} (a data frame)")
             self._append(role, table, read_frame(self.connection, frame, table.origin, names, f"{role}_frame"))
             self._frames.append(InputFile(role=role, name="a data frame", size=None, sha256=None))
+            self._count(role, table, "a data frame")
         else:
             assert source.path is not None
             table = Table(printable(portable(source.path)))
             paths = self._expand(source.path)
             for path in paths:
                 self._read_file(role, table, path, source, names, only=len(paths) == 1)
+                self._count(role, table, path.name)
         self._finish(role, table)
         return table
 
@@ -173,6 +178,12 @@ class Reader:
         if reading.header:
             table.other_lines += drop_repeated_headers(self.connection, role, start, reading, table.origin)
             table.other_lines += drop_closing_rows(self.connection, role, start)
+
+    def _count(self, role: str, table: Table, name: str) -> None:
+        with _damage_refused(table.origin):
+            size = value(self.connection, f"SELECT count(*) FROM {table.relation or role}")
+        table.files.append((name, size - table.size))
+        table.size = size
 
     def _finish(self, role: str, table: Table) -> None:
         if not table.relation:

@@ -17,7 +17,7 @@ exit status:
   0  done
   1  a verification or a cohort failed
   2  bad parameters or input
-  3  the reports are written, but a criterion is not met"""
+  3  a criterion is not met, or cannot be judged; run still writes the reports"""
 
 
 def parser() -> ArgumentParser:
@@ -97,7 +97,10 @@ def parser() -> ArgumentParser:
     )
 
     check = command(
-        "check", "read and validate the inputs, and print the ledger and the score", "study.yaml", "study.yaml --json"
+        "check",
+        "read the inputs, print the ledger and the score, and exit as run would",
+        "study.yaml",
+        "study.yaml --json",
     )
     _path(check.add_argument("params", metavar="PARAMS", help="a parameter file"))
     _settings(check)

@@ -105,17 +105,19 @@ def init(given: Namespace) -> int:
 
 
 def check(given: Namespace) -> int:
-    from brier_report import api
     from brier_report.cli import print_run
+    from brier_report.dry_run import dry_run
+    from brier_report.study import request
 
-    results, notes = api.check_with_notes(given.params, given.set)
-    print_run.notes(notes)
+    found = dry_run(request(given.params, given.set))
+    print_run.notes(found.notes)
     if given.json:
-        sys.stdout.buffer.write(results.to_json().encode())
+        print_run.criteria_beside_json(found)
+        sys.stdout.buffer.write(found.results.to_json().encode())
         sys.stdout.buffer.flush()
     else:
-        print_run.check(results)
-    return 0
+        print_run.check(found)
+    return found.exit_status
 
 
 def verify(given: Namespace) -> int:

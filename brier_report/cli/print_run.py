@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from brier_report import criterion_words
 from brier_report.cli.terminal import columns, say
 from brier_report.errors import printable, quoted
-from brier_report.results import Estimate, Results
+from brier_report.results import BaselineKind, Estimate, Judgement
 from brier_report.statuses import REASONS
-from brier_report.words import cohort_name, counted, interval, level_name, score, signed
+from brier_report.words import baseline_label, cohort_name, counted, interval, level_name, score, signed
 
 if TYPE_CHECKING:
+    from brier_report.dry_run import DryRun
     from brier_report.pipeline.outcome import Run
 
 
@@ -20,6 +22,14 @@ def _scored(brier: Estimate, level: float) -> str:
     return f"Brier score {score(brier.value)}" + (f" ({level_name(level)} interval {span})" if span else "")
 
 
+def _baseline(name: str, kind: BaselineKind) -> str:
+    return baseline_label(quoted(name), kind)
+
+
+def _not_met(criteria: Sequence[Judgement]) -> list[str]:
+    return [criterion_words.in_full(each) for each in criteria if each.status != "met"]
+
+
 def run(done: "Run", level: float) -> None:
     notes(done.notes)
     for cohort in done.cohorts:
@@ -28,20 +38,13 @@ def run(done: "Run", level: float) -> None:
             say(f"{name}: {' '.join(cohort.notices)}", error=True)
         if found is None or cohort.state == "not_run":
             continue
-        baseline = (
-            f"; baseline {quoted(found.baseline_name)} {score(found.baseline)}" if found.baseline is not None else ""
-        )
+        baseline = ""
+        if found.baseline is not None:
+            baseline = f"; baseline {score(found.baseline)} ({_baseline(found.baseline_name, found.baseline_kind)})"
         say(f"{name}: {_scored(found.brier, level)} on {found.scored:,} of {cohort.records:,} records{baseline}")
         print(f"  {printable(str(cohort.path))}{' (unchanged)' if cohort.state == 'unchanged' else ''}")
         say(f"  digest {cohort.digest}")
-        for line in [
-            *(
-                f"Criterion {status.replace('_', ' ')}: {statistic}"
-                for statistic, status in found.criteria
-                if status != "met"
-            ),
-            *cohort.notices,
-        ]:
+        for line in [*_not_met(found.criteria), *cohort.notices]:
             say(f"  {line}")
     if small := sum(cohort.state == "too_small" for cohort in done.cohorts):
         say(f"{counted(small, 'cohort')} below cohorts.min_records: in the index, with no archive.")
@@ -50,7 +53,8 @@ def run(done: "Run", level: float) -> None:
     print(f"Open {printable(str(done.folder / 'index.html'))}")
 
 
-def check(results: Results) -> None:
+def check(found: "DryRun") -> None:
+    results = found.results
     say(f"{counted(results.counts.records, 'record')}:")
     rows = [
         [
@@ -70,11 +74,21 @@ def check(results: Results) -> None:
     for baseline in results.models[0].baselines:
         if baseline.brier.value is not None:
             say(
-                f"Baseline {quoted(baseline.name)}: {score(baseline.brier.value)}, difference "
+                f"Baseline {_baseline(baseline.name, baseline.kind)}: {score(baseline.brier.value)}, difference "
                 f"{signed(baseline.difference.value)}"
             )
     for judged in results.criteria:
-        say(f"Criterion {judged.status.replace('_', ' ')}: {judged.statistic}")
+        say(criterion_words.in_full(judged))
+    for line in _of_cohorts(found):
+        say(line)
+
+
+def criteria_beside_json(found: "DryRun") -> None:
+    notes([*_not_met(found.results.criteria), *_of_cohorts(found)])
+
+
+def _of_cohorts(found: "DryRun") -> list[str]:
+    return [f"{cohort_name(cohort.key)}: {line}" for cohort, judged in found.cohorts for line in _not_met(judged)]
 
 
 def notes(lines: Sequence[str]) -> None:

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from brier_report.archive.worksheet import inert_text
 from brier_report.blocks import Block, Facts, Heading, Note, Table, Title, as_data
+from brier_report.criterion_words import RESULTS
 from brier_report.export import html
 from brier_report.export.document import assemble
 from brier_report.params.schema import Params
@@ -14,7 +15,17 @@ from brier_report.pipeline.index_figures import figure_sections
 from brier_report.pipeline.outcome import CohortRun, Headline
 from brier_report.results import Estimate, Verdict
 from brier_report.scoring.uncertainty import holm, verdict
-from brier_report.words import cohort_name, counted, level_name, named, percent, ratio, stacked
+from brier_report.words import (
+    AFTER_THE_FACT,
+    baseline_label,
+    cohort_name,
+    counted,
+    level_name,
+    named,
+    percent,
+    ratio,
+    stacked,
+)
 
 _MOST_LISTED = 2_000
 _READINGS = {"lower": "Lower error", "higher": "◆ Higher error", "unclear": "No clear difference"}
@@ -40,7 +51,7 @@ def _state(cohort: CohortRun) -> str:
 
 
 def _criteria(figures: Headline) -> str:
-    statuses = {status for _, status in figures.criteria}
+    statuses = {each.status for each in figures.criteria}
     return next((status for status in ("not_met", "undetermined", "met") if status in statuses), "")
 
 
@@ -60,7 +71,8 @@ def _summary(cohorts: Sequence[CohortRun], verdicts: Sequence[Verdict | None]) -
                 found.brier.low,
                 found.brier.high,
             ]
-            row += [found.baseline_name, found.baseline, found.skill.value, found.skill.low, found.skill.high, reading]
+            row += [baseline_label(found.baseline_name, found.baseline_kind), found.baseline]
+            row += [found.skill.value, found.skill.low, found.skill.high, reading]
             row += [found.observed_to_expected.value, found.auc, _criteria(found), cohort.digest]
         cells = [inert_text(cell) if isinstance(cell, str) else cell for cell in row]
         writer.writerow(cells + [None] * (len(_COLUMNS) - len(row)))
@@ -71,9 +83,12 @@ def _blocks(
     params: Params, cohorts: Sequence[CohortRun], verdicts: Sequence[Verdict | None], report: str
 ) -> list[Block]:
     columns = ", ".join(f"{by.period} of {by.column}" if by.period else by.column for by in params.cohorts.by)
-    baseline = next((cohort.headline.baseline_name for cohort in cohorts if cohort.headline), "")
+    first = next((cohort.headline for cohort in cohorts if cohort.headline), None)
+    baseline = baseline_label(first.baseline_name, first.baseline_kind) if first else ""
+    is_own_rate = first is not None and first.baseline_kind == "own_rate"
     level = level_name(float(params.level))
     subtitle = f"{counted(len(cohorts) - 1, 'cohort')} by {columns}" if columns else ""
+    default = "" if params.baselines else " (a default: none was declared)"
     found: list[Block] = [
         Title(
             params.title or params.event.statement,
@@ -81,23 +96,20 @@ def _blocks(
             subtitle,
             list(params.about.items()),
         ),
-        Facts(
-            [("Event", params.event.statement), ("Baseline", baseline + ("" if params.baselines else ", a default"))]
-        ),
+        Facts([("Event", params.event.statement), ("Baseline", baseline + default)]),
     ]
-    note = (
-        f"Second lines are {level} intervals. A cohort with under 10 events or 10 non-events has none, and no verdict."
-    )
+    note = f"Second lines are {level} intervals. A cohort with too few events or non-events has none, and no verdict."
     if columns:
+        caveat = "" if is_own_rate else ", though skill against one constant also credits knowing the cohort’s rate"
         warning = (
             "A raw score follows the event rate: a cohort with rare events scores lower even when its forecasts are no "
-            "better. Skill and observed to expected events compare more fairly, though skill against one constant also "
-            "credits knowing the cohort’s rate. No cohort is tested against another."
+            f"better. Skill and observed to expected events compare more fairly{caveat}. No cohort is tested against "
+            "another."
         )
         found.append(Note("Do not rank cohorts by their raw score", [warning]))
-        note += " Verdicts on the cohorts are Holm-adjusted for their number."
+        note += " Verdicts on the cohorts are Holm-adjusted for their number, and the intervals are not."
     if not params.has_window and any(cohort.headline and cohort.headline.pending for cohort in cohorts):
-        note += " Where records are pending the verdict is provisional: events tend to resolve first."
+        note += " Where records are pending the verdict is provisional: events may resolve first."
     listed = cohorts[:_MOST_LISTED]
     if len(listed) < len(cohorts):
         note += f" These are the first {len(listed):,}: summary.csv has all {len(cohorts):,}."
@@ -112,11 +124,10 @@ def _blocks(
     ]
     rows = [_row(cohort, reading, params) for cohort, reading in zip(listed, verdicts, strict=False)]
     links = [f"{quote(cohort.name)}/{report}" if cohort.path else "" for cohort in listed]
+    reference = f"each one’s own event rate, {AFTER_THE_FACT}" if is_own_rate else named(baseline)
     found += [
         Heading("Reports"),
-        Table(
-            f"Each links to its report. Skill is against {named(baseline)}.", header, "lrrrrrl", rows, note, links=links
-        ),
+        Table(f"Each links to its report. Skill is against {reference}.", header, "lrrrrrl", rows, note, links=links),
     ]
     return found + figure_sections(params, cohorts, verdicts, level)
 
@@ -128,7 +139,7 @@ def _row(cohort: CohortRun, reading: Verdict | None, params: Params) -> list[str
             cohort.state, "Not run"
         )
         return [cohort.label, f"–\nof {cohort.records:,}", "", "", "", "", why]
-    criteria = f"\ncriteria {status.replace('_', ' ')}" if (status := _criteria(found)) else ""
+    criteria = f"\ncriteria {RESULTS[status]}" if (status := _criteria(found)) else ""
     return [
         *(
             cohort.label,
@@ -136,6 +147,6 @@ def _row(cohort: CohortRun, reading: Verdict | None, params: Params) -> list[str
             percent(found.prevalence.value),
             stacked(found.brier),
         ),
-        *(stacked(found.skill, percent), stacked(found.observed_to_expected, ratio)),
+        *(stacked(found.skill, percent, 0), stacked(found.observed_to_expected, ratio, 1)),
         _READINGS.get(reading or "", "No verdict" if found.brier.value is not None else "Nothing scored") + criteria,
     ]

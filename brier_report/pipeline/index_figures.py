@@ -75,7 +75,7 @@ def _trends(scored: list[Scored], period: str, level: str) -> list[Block]:
         rate_chart = Chart(
             "rate_trend",
             partial(groups.trend, periods, "Probability", ("Event rate", rates[0]), ("Mean forecast", rates[1])),
-            f"{name}: the event rate and the mean forecast. A lasting gap is drift.",
+            f"{name}: the event rate and the mean forecast. A gap that opens and lasts suggests drift.",
             f"Event rate and mean forecast by period for {name}.",
         )
         blocks.append(Figures([score_chart, rate_chart]))

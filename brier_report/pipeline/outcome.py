@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from brier_report.results import Estimate
+from brier_report import gate
+from brier_report.results import BaselineKind, Estimate, Judgement
 
 State = Literal["written", "unchanged", "failed", "too_small", "not_run"]
 
@@ -21,12 +22,13 @@ class Headline:
     mean_forecast: float | None
     brier: Estimate
     baseline_name: str
+    baseline_kind: BaselineKind
     baseline: float | None
     difference: Estimate
     skill: Estimate
     observed_to_expected: Estimate
     auc: float | None
-    criteria: list[tuple[str, str]]  # each statistic, with its status
+    criteria: list[Judgement]
 
     @classmethod
     def of(cls, results: dict[str, Any]) -> "Headline":
@@ -39,17 +41,14 @@ class Headline:
             mean_forecast=model["mean_forecast"]["value"],
             brier=Estimate(**model["brier"]),
             baseline_name=baseline["name"],
+            baseline_kind=baseline["kind"],
             baseline=baseline["brier"]["value"],
             difference=Estimate(**baseline["difference"]),
             skill=Estimate(**baseline["skill"]),
             observed_to_expected=Estimate(**model["observed_to_expected"]),
             auc=model["auc"]["value"],
-            criteria=[(each["statistic"], each["status"]) for each in results["criteria"]],
+            criteria=[Judgement(**each) for each in results["criteria"]],
         )
-
-    @property
-    def unmet(self) -> list[str]:
-        return [statistic for statistic, status in self.criteria if status == "not_met"]
 
 
 @dataclass(frozen=True)
@@ -84,8 +83,10 @@ class Run:
 
     @property
     def exit_status(self) -> int:
-        """As the command's: 1 if a cohort failed, else 3 if a criterion is not met, else 0."""
+        """As the command's: 1 if a cohort failed, else 3 if the criteria are not passed, else 0."""
         ran = [cohort for cohort in self.cohorts if cohort.state != "not_run"]
         if any(cohort.state == "failed" for cohort in ran):
             return 1
-        return 3 if any(cohort.headline and cohort.headline.unmet for cohort in ran) else 0
+        judged = [(cohort.key, cohort.headline.criteria) for cohort in ran if cohort.headline]
+        whole = next((criteria for key, criteria in judged if not key), None)
+        return 0 if gate.passes(whole, [criteria for key, criteria in judged if key]) else gate.NOT_PASSED

@@ -6,6 +6,7 @@ from brier_report.sections.subject import Subject
 from brier_report.words import (
     ABSENT,
     NOT_STATED,
+    baseline_label,
     counted,
     joined,
     missing_intervals,
@@ -31,7 +32,12 @@ def blocks(subject: Subject) -> list[Block]:
     baselines = subject.model.baselines
     header = ["Baseline", "Its score", "Difference", "Skill"]
     rows = [
-        [each.name, stacked(each.brier), stacked(each.difference, signed), stacked(each.skill, percent)]
+        [
+            baseline_label(each.name, each.kind),
+            stacked(each.brier),
+            stacked(each.difference, signed, 0),
+            stacked(each.skill, percent, 0),
+        ]
         for each in baselines
     ]
     if subject.has_intervals:
@@ -66,12 +72,13 @@ def _chosen(subject: Subject, baseline: Comparison) -> str:
     if baseline.kind == "default":
         return "A default, because no baseline was declared: 0.5 for every record."
     if baseline.kind == "own_rate":
+        default = "A default, because no baseline was declared: " if baseline is subject.headline else ""
         return (
-            f"{percent(baseline.constant)} for every record. It is fitted after the fact: no constant scores better on "
-            "these records, and nobody could have known it in advance."
+            f"{default}{percent(baseline.constant)} for every record. It is fitted after the fact, to these records’ "
+            "outcomes, so no constant scores better on them."
         )
     if baseline.kind == "column":
-        return f"An existing rule’s probability for each record. {basis}"
+        return f"A probability for each record, from a column of the input. {basis}"
     if baseline.kind == "history" and history:
         whose = "the pooled history, because this cohort has none of its own" if history.pooled else "history"
         text = (

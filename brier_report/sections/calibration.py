@@ -35,7 +35,7 @@ def blocks(subject: Subject) -> list[Block]:
         ],
     ]
     note = (
-        "MCB is above zero even for calibrated forecasts, and more so on few records. It is not a gain that "
+        "MCB is usually above zero even for calibrated forecasts, and more so on few records. It is not a gain that "
         "recalibration is sure to bring."
     )
     return [
@@ -71,8 +71,8 @@ def _caption(subject: Subject, has_band: bool) -> str:
     )
     if has_band:
         return (
-            f"{text} At each point, a calibrated curve stays in the shaded band {subject.level} of the time, so it is "
-            "expected to leave the band somewhere."
+            f"{text} At each point, a calibrated curve stays in the shaded band about {subject.level} of the time, so "
+            "it may well leave the band somewhere."
         )
     if subject.has_intervals:
         return f"{text} There is no consistency band: one would assume independent records of equal weight."
@@ -97,25 +97,26 @@ def _summaries(subject: Subject) -> list[list[str | Span]]:
     )
     slope = _reading(model.slope, 1, "the forecasts were too extreme", "the forecasts were too cautious")
     intercept = _reading(model.intercept, 0, "the odds were too high", "the odds were too low")
+    slope_mark = 1
     if model.slope.high is not None and model.slope.high < 0:
-        slope = " Here it is below 0: higher forecasts went with fewer events."
+        slope, slope_mark = " Here it is below 0: higher forecasts went with fewer events.", 0
     if model.certain_forecasts and model.slope.value is not None:
         slope += f" It leaves out {counted(model.certain_forecasts, 'forecast')} of 0 or 1, as does the intercept."
     return [
         [
             Span("Observed to expected", "strong"),
-            f" is {in_prose(model.observed_to_expected, ratio)}. It divides the event rate, "
+            f" is {in_prose(model.observed_to_expected, ratio, 1)}. It divides the event rate, "
             f"{percent(subject.results.prevalence.value)}, by the mean forecast, {percent(model.mean_forecast.value)}, "
             f"and should be near 1.{overall}",
         ],
         [
             Span("The slope", "strong"),
-            f" is {in_prose(model.slope, ratio)}. It is near 1 when high and low forecasts are as far apart as they "
-            f"should be.{slope}",
+            f" is {in_prose(model.slope, ratio, slope_mark)}. It is near 1 when high and low forecasts are as far "
+            f"apart as they should be.{slope}",
         ],
         [
             Span("The intercept", "strong"),
-            f" is {in_prose(model.intercept, ratio)}. It is the shift in log odds that would match the event rate, "
+            f" is {in_prose(model.intercept, ratio, 0)}. It is the shift in log odds that would match the event rate, "
             f"and should be near 0.{intercept}",
         ],
     ]

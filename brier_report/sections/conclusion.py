@@ -42,11 +42,13 @@ def _strength(subject: Subject) -> str:
     baseline, results = subject.headline, subject.results
     if not subject.has_intervals:
         claim = f"With {results.uncertainty.why_none}, this is arithmetic on these records and supports no wider claim"
+    elif baseline.verdict is None and baseline.difference.se != 0:
+        claim = f"The difference has no interval ({baseline.difference.why_no_interval}), so it supports no wider claim"
     elif baseline.verdict is None:
         unit = {"independent": "record", "clustered": "cluster", "serial": "date"}[results.uncertainty.kind]
         claim = f"The difference does not vary from {unit} to {unit}, so it has no interval"
     else:
-        claim = f"The {subject.level} interval of the difference, {interval(baseline.difference, signed)}, "
+        claim = f"The {subject.level} interval of the difference, {interval(baseline.difference, signed, 0)}, "
         assuming = _ASSUMING[results.uncertainty.kind]
         claim += {
             "lower": f"lies below zero: {assuming}, chance is an unlikely reason for the forecasts’ lead",
@@ -59,8 +61,8 @@ def _strength(subject: Subject) -> str:
 
 
 def _own_rate(subject: Subject) -> str:
-    own = subject.model.baselines[-1]
-    if (own.difference.value or 0) < 0:
+    own = subject.own_rate
+    if own is subject.headline or (own.difference.value or 0) < 0:
         return ""
     return (
         "The forecasts do not beat a constant set after the fact to these records’ own event rate, "

@@ -34,7 +34,7 @@ def blocks(subject: Subject) -> list[Block]:
         score(total),
         percent(total / brier if brier else None),
     ]
-    text = "A record’s contribution is its part in the average, so confident forecasts that were wrong come first."
+    text = "A record’s contribution is its part in the average, and confident forecasts that were wrong add the most."
     if not whole and results.concentration:
         parts = [
             f"{percent(each.error_share)} comes from the worst {counted(each.records, 'record')} "

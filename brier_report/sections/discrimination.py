@@ -13,9 +13,9 @@ def blocks(subject: Subject) -> list[Block]:
     if not (model.curves and (roc := model.curves.roc) and (precision := model.curves.precision_recall)):
         return []
     text = (
-        f"The AUC is {in_prose(model.auc, area)}. It is how often an event got a higher forecast than a non-event, "
-        "with ties counting half: 0.5 is no better than chance and 1 is a perfect order. Average precision is "
-        f"{area(model.average_precision.value)}, where forecasts in random order would get about the event rate, "
+        f"The AUC is {in_prose(model.auc, area, 0.5)}. It is how often an event got a higher forecast than a "
+        "non-event, with ties counting half: 0.5 is no better than chance and 1 is a perfect order. Average precision "
+        f"is {area(model.average_precision.value)}, where forecasts in random order would get about the event rate, "
         f"{area(prevalence)}. Both judge only the order of the forecasts, and not whether their values are right."
     )
     log_loss = Paragraph(

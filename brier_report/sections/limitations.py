@@ -33,11 +33,12 @@ def warnings(subject: Subject) -> Iterator[str]:
         if model.auc.high is not None and model.auc.high < 0.5:
             yield (
                 f"The labels may be reversed: {named(model.name)} gives events lower probabilities than non-events, "
-                f"with an AUC of {in_prose(model.auc, area)}. Check which outcome the probabilities are for."
+                f"with an AUC of {in_prose(model.auc, area, 0.5)}. Check which outcome the probabilities are for."
             )
         tiny = model.highest_forecast is not None and 0 < model.highest_forecast <= 0.01
         ratio = model.observed_to_expected
-        if tiny and (ratio.low or (ratio.value or 0) * (params.forecasts.scale == "percent")) > _HUNDREDFOLD_TOO_LOW:
+        unproven = ratio.value if params.forecasts.scale == "percent" else None
+        if tiny and (ratio.low or unproven or 0) > _HUNDREDFOLD_TOO_LOW:
             yield (
                 f"The scale may be wrong: no forecast of {named(model.name)} is above "
                 f"{plain(model.highest_forecast or 0)}, yet the event rate is "
@@ -46,7 +47,7 @@ def warnings(subject: Subject) -> Iterator[str]:
     if not subject.has_score:
         yield "There is no score. That is not a score of 0."
     if params.forecasts.held_out is False:
-        yield "These records were used to fit the model, so the score flatters it."
+        yield "The author states that these records were used to fit the model, so the score is likely to flatter it."
     if params.forecasts.method == "verbal_confidence":
         yield (
             "The probabilities are stated confidence. Nothing here validates such statements as probabilities on "
@@ -54,8 +55,8 @@ def warnings(subject: Subject) -> Iterator[str]:
         )
     if subject.is_provisional and subject.has_score:
         yield (
-            f"This is not the final score: {subject.why_provisional}. Events tend to resolve first, so the scored "
-            "records may overstate their rate."
+            f"This is not the final score: {subject.why_provisional}. If events resolve sooner than non-events, the "
+            "scored records overstate their rate."
         )
 
 
@@ -72,13 +73,13 @@ def _cautions(subject: Subject) -> Iterator[str]:
         cause = (
             "The series is short for its dependence"
             if uncertainty.kind == "serial"
-            else f"A few {unit}s carry the weight"
+            else f"The {unit}s are few, or a few of them carry the weight"
         )
         yield f"{cause}: the intervals rest on {counted(freedom, 'degree')} of freedom, and may be too narrow."
     if params.forecasts.held_out is None:
         yield (
-            "It is not stated that these records were held out from fitting. If they were not, the score flatters "
-            "the model."
+            "It is not stated that these records were held out from fitting. If they were not, the score is likely "
+            "to flatter the model."
         )
     if params.forecasts.method == "transformed_score":
         yield (
@@ -122,6 +123,11 @@ def _about_baselines(subject: Subject) -> Iterator[str]:
         yield (
             "No baseline was declared. The constant 0.5 that stands in is easy to beat when the event is rare or "
             "common."
+        )
+    elif subject.headline.kind == "own_rate":
+        yield (
+            "No baseline was declared. These records’ own event rate stands in, fitted after the fact. Beating it does "
+            "not show that the forecasts beat a rule that could be used in their place."
         )
     elif subject.headline.kind != "history" and not subject.headline.basis:
         yield (

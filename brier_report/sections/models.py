@@ -6,7 +6,7 @@ from brier_report.results import Model
 from brier_report.sections.baselines import READINGS
 from brier_report.sections.discrimination import ROC_AXES
 from brier_report.sections.subject import Subject
-from brier_report.words import area, counted, joined, named, score, signed, stacked
+from brier_report.words import against, area, counted, joined, named, score, signed, stacked
 
 MOST_DRAWN = 10
 
@@ -17,7 +17,7 @@ def blocks(subject: Subject) -> list[Block]:
         return []
     rows = [
         [
-            *(each.name, stacked(each.brier), stacked(each.versus_first, signed) if each.versus_first else ""),
+            *(each.name, stacked(each.brier), stacked(each.versus_first, signed, 0) if each.versus_first else ""),
             *(area(each.auc.value), score(each.mcb.value), score(each.dsc.value)),
             READINGS[each.versus_first_verdict] if each.versus_first else "Under review",
         ]
@@ -67,18 +67,17 @@ def _disagreement(models: list[Model]) -> list[str]:
     _, sharper, other = max(pairs, key=lambda pair: pair[0])
     if (sharper.mcb.value or 0) - (other.mcb.value or 0) >= (other.dsc.value or 0) - (sharper.dsc.value or 0):
         cause = (
-            f"AUC ignores calibration, and its miscalibration is larger: {score(sharper.mcb.value)} against "
-            f"{score(other.mcb.value)}."
+            f"AUC ignores calibration, and its miscalibration is larger: {against(sharper.mcb.value, other.mcb.value)}."
         )
     else:
         cause = (
             "AUC counts pairs in the right order, while the score also weighs how far apart their event rates are: "
-            f"its discrimination is {score(sharper.dsc.value)} against {score(other.dsc.value)}, and its "
-            f"miscalibration {score(sharper.mcb.value)} against {score(other.mcb.value)}."
+            f"its discrimination is {against(sharper.dsc.value, other.dsc.value)}, and its "
+            f"miscalibration {against(sharper.mcb.value, other.mcb.value)}."
         )
     return [
-        f"AUC and the Brier score rank the models differently. {named(sharper.name)} has a higher AUC than "
-        f"{named(other.name)} ({area(sharper.auc.value)} against {area(other.auc.value)}) and yet a worse score. "
+        f"AUC and the Brier score rank the models differently here. {named(sharper.name)} has a higher AUC than "
+        f"{named(other.name)} ({against(sharper.auc.value, other.auc.value, area)}) and yet a worse score. "
         f"{cause}"
     ]
 
@@ -99,8 +98,8 @@ def _figures(models: list[Model]) -> list[Block]:
         Chart(
             "murphy",
             lambda: curves.murphy([(name, each.murphy) for name, each in drawn], reach),
-            "Murphy diagram. At each threshold, the lowest curve would have led to the best decisions. Where curves "
-            "cross, no model suits every user.",
+            "Murphy diagram. At each threshold, the lowest curve had the least costly errors, if that threshold "
+            "reflects the real costs. Where curves cross, no model did best at every threshold.",
             f"Mean cost of errors at each threshold, for {which}.",
         ),
         Chart(

@@ -18,7 +18,7 @@ def blocks(subject: Subject) -> list[Block]:
             each.method.capitalize(),
             _source(subject, each),
             stacked(each.brier),
-            stacked(each.difference, signed),
+            stacked(each.difference, signed, 0),
             _reading(each),
         ]
         for model in subject.results.models
@@ -33,13 +33,19 @@ def blocks(subject: Subject) -> list[Block]:
             "each is scored by a map fitted to the rest."
         )
         note += " Dates whose windows overlap the fold are left out of that fit." if subject.params.serial else ""
+    history = subject.manifest.history
+    is_from_history = any(
+        each.fitted_on == "history" for model in subject.results.models for each in model.recalibrated
+    )
+    is_unchecked = is_from_history and history and not (history.ids_checked or history.timing_checked)
+    proviso = ", provided that the history holds none of these" if is_unchecked else ""
     return [
         Heading("Recalibration"),
         Paragraph(
             "Recalibration maps each probability to a new one. Platt’s map is a smooth curve; the isotonic map "
             "follows the outcomes more closely, and needs more of them. Each is judged only on records that it was "
-            f"not fitted to. The score of {score(subject.model.brier.value)} elsewhere in this report is that of the "
-            "forecasts as issued."
+            f"not fitted to{proviso}. The score of {score(subject.model.brier.value)} elsewhere in this report is that "
+            "of the forecasts as issued."
         ),
         Table("Scores after recalibration, out of sample", header, "l" * several + "llrrl", rows, note),
         Paragraph(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from brier_report.manifest import Manifest
 from brier_report.params.schema import Params
 from brier_report.results import Comparison, Model, Results
-from brier_report.words import are, level_name, named
+from brier_report.words import AFTER_THE_FACT, are, level_name, named
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,15 @@ class Subject:
         return self.model.baselines[0]
 
     @property
+    def own_rate(self) -> Comparison:
+        return next(each for each in self.model.baselines if each.kind == "own_rate")
+
+    @property
     def baseline_name(self) -> str:
         if self.headline.kind == "default":
             return "the default baseline, a constant 0.5"
+        if self.headline.kind == "own_rate":
+            return f"the default baseline, these records’ own event rate, {AFTER_THE_FACT}"
         return f"the baseline {named(self.headline.name)}"
 
     @property

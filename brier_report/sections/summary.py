@@ -1,12 +1,13 @@
 """The first screen: which event, which records, what score, against what, and what not to conclude."""
 
+from brier_report import criterion_words
 from brier_report.blocks import Block, Facts, Heading, KeyFigures, Note, Paragraph, Table, Title
 from brier_report.results import Judgement
 from brier_report.sections.conclusion import conclusion
 from brier_report.sections.limitations import ALWAYS, warnings
 from brier_report.sections.method import filters
 from brier_report.sections.subject import Subject
-from brier_report.words import ABSENT, cohort_name, counted, interval, joined, named, percent, plain, score, sentence
+from brier_report.words import baseline_label, cohort_name, counted, interval, joined, named, percent, score, sentence
 
 KICKER = "Brier score report · binary convention: 0 is perfect, 1 is the worst"
 
@@ -28,7 +29,7 @@ def blocks(subject: Subject) -> list[Block]:
         header = ["Statistic", "Required", "Found", "Result"]
         note = "A name that ends in .low or .high is that end of the statistic’s interval."
         found.append(
-            Table("Criteria declared in advance", header, "llrl", [_criterion(each) for each in criteria], note)
+            Table("The author’s criteria", header, "llrl", [_criterion(subject, each) for each in criteria], note)
         )
     return found
 
@@ -44,21 +45,14 @@ def _key_figures(subject: Subject) -> list[tuple[str, str, str]]:
     }
     left_out = ", ".join(f"{count:,}{_NO_BREAK}{status}" for status, count in others.items() if count)
     span = interval(model.brier).replace(" ", _NO_BREAK)
+    hint = "lower is better" if subject.has_score else "nothing is scored"
     events = counted(counts.events, "event") + (", weighted" if results.uncertainty.weighted else "")
     return [
-        (
-            "Brier score",
-            score(model.brier.value),
-            f"{subject.level} interval {span}"
-            if span
-            else "lower is better"
-            if subject.has_score
-            else "nothing is scored",
-        ),
+        ("Brier score", score(model.brier.value), f"{subject.level} interval {span}" if span else hint),
         (
             "Baseline",
             score(baseline.brier.value),
-            baseline.name + (", a default" if baseline.kind == "default" else ""),
+            baseline_label(baseline.name, baseline.kind) + (", a default" if baseline.kind == "default" else ""),
         ),
         ("Scored", f"{counts.scored:,} of {counts.records:,}", left_out or "every record"),
         ("Event rate", percent(results.prevalence.value), events),
@@ -89,18 +83,7 @@ def assumption(subject: Subject) -> str:
     return f"They are at the {subject.level} level, and {basis}."
 
 
-def _criterion(judged: Judgement) -> list[str]:
-    limits = [
-        f"at {word} {plain(limit)}"
-        for word, limit in (("least", judged.min), ("most", judged.max))
-        if limit is not None
-    ]
-    found = (
-        ABSENT
-        if judged.value is None
-        else f"{judged.value:,}"
-        if isinstance(judged.value, int)
-        else score(judged.value)
-    )
-    result = judged.status.replace("_", " ").capitalize() + (f"\n{judged.why}" if judged.why else "")
-    return [judged.statistic, joined(limits), found, result]
+def _criterion(subject: Subject, judged: Judgement) -> list[str]:
+    whose = f"\nof {named(judged.model)}" if judged.model and len(subject.results.models) > 1 else ""
+    result = criterion_words.RESULTS[judged.status].capitalize() + (f"\n{judged.why}" if judged.why else "")
+    return [judged.statistic + whose, criterion_words.required(judged), criterion_words.found(judged), result]

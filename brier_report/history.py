@@ -15,10 +15,14 @@ from brier_report.helpers import Helpers
 from brier_report.manifest import History, InputFile, Manifest, Recalibration
 from brier_report.params.files import load_params
 from brier_report.params.schema import Cohorts, Params
-from brier_report.params.values import horizon_in_words, name_key
+from brier_report.params.values import name_key
 from brier_report.records.classify import classify
+from brier_report.records.ids import refuse_near_matches
 from brier_report.records.labels import group_key
+from brier_report.records.moments import interval
 from brier_report.scoring import recalibration
+
+_FEWEST_COMPARED, _MOST_COMPARED = 30, 100_000  # forecasts, to tell whether the history is a copy
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Past:
     models: list[str]  # those under evaluation
     timing_checked: bool
     ids_checked: bool
+    notes: list[str]
 
     @property
     def inputs(self) -> list[InputFile]:
@@ -102,7 +107,7 @@ def load_past(connection: Connection, params: Params, manifest: Manifest, folder
             own = stated.model_copy(update={"cohorts": Cohorts(by=by, min_records=1)})
             try:
                 with connect(scratch / "history-spill") as separate:
-                    found = classify(separate, own, path.parent, scratch, sink=sink, as_history=True)
+                    classified = classify(separate, own, path.parent, scratch, sink=sink, as_history=True)
                 break
             except MissingColumnError:
                 if not by:
@@ -110,22 +115,22 @@ def load_past(connection: Connection, params: Params, manifest: Manifest, folder
     except InputError as error:
         raise InputError(f"In the history, {printable(path.name)}:", str(error)) from None
 
+    found = classified.manifest
     first = (
         value(connection, "SELECT min(issued_at)::VARCHAR FROM records WHERE status <> 'invalid'")
         if params.forecasts.issued_at
         else None
     )
     # History that states no window of its own is taken to have the one under evaluation.
-    assumed = (
-        f"issued_by + INTERVAL {horizon_in_words(params.event.horizon)}"
-        if params.event.horizon and not own.has_window
-        else "NULL"
-    )
+    assumed = f"issued_by + {interval(params.event.horizon)}" if params.event.horizon and not own.has_window else "NULL"
     # The later of the two: counting early events while their non-events wait would raise the rate.
     known = f"greatest(known_at, {assumed})"
     late = f"coalesce({known}, issued_by) >= TIMESTAMP '{first}'" if first else "false"
     comparable = _ids_are_comparable((params, manifest), (own, found), path)
-    exclusions = [(_overlap(connection, sink) if comparable else "false", "'evaluated'"), (late, "'late'")]
+    exclusions = [
+        (_overlap(connection, params, sink, path) if comparable else "false", "'evaluated'"),
+        (late, "'late'"),
+    ]
     connection.execute(
         f"""CREATE TABLE history AS SELECT * EXCLUDE (file_row_number) FROM (
             SELECT *, file_row_number, {known} IS NOT NULL AS dated, {first_of(exclusions)} AS excluded
@@ -133,7 +138,9 @@ def load_past(connection: Connection, params: Params, manifest: Manifest, folder
     )
     dated = not value(connection, "SELECT count(*) FROM history WHERE excluded IS NULL AND NOT dated")
     checked = bool(first and (dated or (found.as_of and found.as_of[:10] < first[:10])))
-    past = Past(Evidence(connection, "history", own, found), params, manifest.models, checked, comparable)
+    notes = [f"In the history: {note}" for note in classified.notes]
+    past = Past(Evidence(connection, "history", own, found), params, manifest.models, checked, comparable, notes)
+    _refuse_a_copy(connection, path)
     if past.pooled.rate is None:
         raise InputError(
             f"No record of the history, {printable(path.name)}, can be used: {past.pooled.under_evaluation:,} are "
@@ -156,10 +163,40 @@ def _ids_are_comparable(evaluated: tuple[Params, Manifest], past: tuple[Params, 
     return bool(our_id and their_id) or ours == theirs
 
 
-def _overlap(connection: Connection, sink: Path) -> str:
-    """SQL: whether a past record, or its outcome, is under evaluation."""
-    keys = [
-        "outcome_id" if "outcome_id" in connection.sql(f"FROM {relation}").columns else "id"
-        for relation in (parquet(sink), "records")
-    ]
-    return f"id IN (SELECT id FROM records) OR {keys[0]} IN (SELECT {keys[1]} FROM records)"
+def _overlap(connection: Connection, params: Params, sink: Path, path: Path) -> str:
+    """SQL: whether a past record, or its outcome, is under evaluation. Ids that nearly match are refused."""
+
+    def outcome_key(relation: str) -> str:
+        # Where events recur, an id's earlier windows have outcomes of their own.
+        is_shared = "outcome_id" in connection.sql(f"FROM {relation}").columns and not params.event.recurring
+        return "outcome_id" if is_shared else "id"
+
+    keys = sorted({("id", "id"), (outcome_key(parquet(sink)), outcome_key("records"))})
+    if params.forecasts.id and not params.outcomes.exact_ids:
+        for theirs, ours in keys:
+            past, now = f"(SELECT {theirs} AS key FROM {parquet(sink)})", f"(SELECT {ours} AS key FROM records)"
+            only = "(FROM {} ANTI JOIN {} USING (key))".format
+            origins = f"the forecasts and the history, {printable(path.name)},"
+            refuse_near_matches(connection, only(now, past), only(past, now), origins, widely=True)
+    return " OR ".join(f"{theirs} IN (SELECT {ours} FROM records)" for theirs, ours in keys)
+
+
+def _refuse_a_copy(connection: Connection, path: Path) -> None:
+    """The records under evaluation show through any change of id, by the forecasts that only one of them has.
+
+    Of two separate samples, at most about 37% of one's lone forecasts are lone in the other too.
+    """
+    step = 1 + value(connection, "SELECT count(*) FROM records") // _MOST_COMPARED
+    ours, theirs = (
+        f"""(SELECT round(probability_1::DOUBLE, 9) AS p, any_value(outcome) AS y FROM {source}
+        AND hash(p) % {step} = 0 GROUP BY p HAVING count(*) = 1)"""
+        for source in ("records WHERE status = 'scored'", "history WHERE excluded IS NULL")
+    )
+    census = "count(*), count(h.y), count(*) FILTER (r.y = h.y), sum(h.y)"
+    lone, shared, same, events = rows(connection, f"SELECT {census} FROM {ours} r LEFT JOIN {theirs} h USING (p)")[0]
+    if same == shared >= max(_FEWEST_COMPARED, 0.75 * lone) and 0 < events < same:
+        raise InputError(
+            f"The history, {printable(path.name)}, holds the forecasts and outcomes that are under evaluation, so "
+            "nothing fitted to it would be out of sample.",
+            "Name a parameter file of earlier records in history, or give these records the same ids in both.",
+        )

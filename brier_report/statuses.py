@@ -13,6 +13,7 @@ REASONS = {
     "conflicting_outcomes": ("invalid", "outcome rows of this id disagree"),
     "unknown_label": ("invalid", "no list names the outcome"),
     "event_before_forecast": ("invalid", "the event occurred before its forecast"),
+    "forecast_after_outcome": ("invalid", "the forecast was made once the outcome was settled"),
     "missing_forecast": ("no_forecast", "a model or baseline has no forecast"),
     "void_outcome": ("void", "the outcome will never be scored"),
     "window_not_started": ("pending", "the window has not started"),

@@ -17,7 +17,6 @@ from brier_report.manifest import Manifest
 from brier_report.params.files import Settings, load_params, make_params
 from brier_report.params.schema import Params
 from brier_report.records.classify import Frames, classify
-from brier_report.words import counted
 
 if TYPE_CHECKING:
     from brier_report.archive.previous import Previous
@@ -91,7 +90,8 @@ def prepare(asked: Request, scratch: Path, sink: Path | None = None) -> Study:
             from brier_report.archive.previous import Previous
 
             previous = Previous(asked.folder / os.path.expanduser(params.previous))
-        manifest = classify(connection, params, asked.folder, scratch, frames=asked.frames, sink=sink)
+        classified = classify(connection, params, asked.folder, scratch, frames=asked.frames, sink=sink)
+        manifest = classified.manifest
         if params.history:
             from brier_report.history import load_past
 
@@ -100,8 +100,7 @@ def prepare(asked: Request, scratch: Path, sink: Path | None = None) -> Study:
         manifest = manifest.model_copy(
             update={"inputs": inputs, "versions": versions(), "default_baseline": "own_rate"}
         )
-        strays = manifest.run_counts.unmatched_outcomes
-        notes = [f"{counted(strays, 'outcome row')} with no forecast."] if strays else []
+        notes = classified.notes + (past.notes if past else [])
         return Study(connection, params, manifest, list_cohorts(connection, params), past, previous, notes)
     except BaseException:
         connection.close()

@@ -43,10 +43,10 @@ def test_a_deadline_for_each_record(study):
     assert fates(params) == {"a": 1, "b": 0, "c": "window_open", "d": 0}
 
 
-def test_offsets_are_instants(study):
+def test_a_time_meets_a_date_on_its_written_day_and_an_instant_as_an_instant(study):
     data = "id,p,y,at\na,.5,1,2026-01-02T01:00:00+02:00\nb,.5,1,2026-01-01T20:00:00-05:00\nc,.5,1,2026-01-01 23:30\n"
     keys = {"event": {"horizon": "1d"}, "forecasts": DATED}
-    assert fates(study(data, as_of="2026-01-02", **keys)) == {"a": 1, "b": "window_open", "c": 1}
+    assert fates(study(data, as_of="2026-01-02", **keys)) == {"a": "window_open", "b": 1, "c": 1}
     assert fates(study(data, as_of="2026-01-02T23:00Z", **keys)) == {"a": 1, "b": "window_open", "c": "window_open"}
 
 

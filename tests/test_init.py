@@ -56,8 +56,27 @@ def test_a_code_for_no_forecast_is_offered(draft):
 
 def test_several_forecasts_of_each_question(draft):
     rows = [(f"Q{q}", who, (q + len(who)) / 20, q % 2) for q in range(12) for who in ("Al", "Bea", "Cleo")]
-    _, keys, _ = draft(table("question,who,p,y", rows))
-    assert (keys["forecasts"]["id"], keys["forecasts"]["cluster"]) == (["question", "who"], "question")
+    _, keys, text = draft(table("question,who,p,y", rows))
+    assert keys["forecasts"]["id"] == ["question", "who"]
+    assert "cluster" not in keys["forecasts"]
+    assert "# cluster: question" in text
+
+
+def test_a_measurement_is_no_cluster(draft):
+    rows = [(f"R{i}", 40.5 + i % 15, i / 100, int(i % 15 > 7)) for i in range(60)]
+    assert "cluster:" not in draft(table("id,vote_share,p,y", rows))[2]
+
+
+def test_a_constant_column_is_no_outcome(draft):
+    _, keys, _ = draft(table("id,p,status,won", [(i, i / 10, "final", i % 2) for i in range(10)]))
+    assert keys["outcomes"]["outcome"] == "won"
+    assert draft(table("id,p,result", [(i, i / 10, 1) for i in range(10)]))[1]["outcomes"]["outcome"] == ""
+
+
+def test_it_does_not_choose_among_columns_that_could_all_be_the_outcome(draft):
+    _, keys, text = draft(table("id,p,male,died", [(i, i / 10, i % 2, i // 7) for i in range(10)]))
+    assert keys["outcomes"]["outcome"] == ""
+    assert "it could be male; or died" in text
 
 
 def test_the_long_layout_needs_a_shared_outcome(draft):

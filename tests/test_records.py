@@ -130,7 +130,7 @@ def test_forecasts_of_one_outcome_are_one_cluster(study):
     data, files = "q,who,p\n1,a,.1\n1,b,.3\n2,a,.8\n2,b,.6\n", {"o.csv": "q,y\n1,0\n2,1\n"}
     report = open_report(study(data, files, forecasts={"id": ["q", "who"]}, outcomes={"path": "o.csv", "id": "q"}))
     assert report.model.brier_exact == "3/40"
-    assert list(report.records["cluster"]) == ["1", "1", "2", "2"]
+    assert list(report.records["cluster"]) == [1, 1, 2, 2]
 
 
 def test_one_report_has_one_population(study):

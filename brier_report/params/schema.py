@@ -113,6 +113,7 @@ class Event(Section):
     void: Many[Name] = Field([], description="Outcome values that will never be scored.")
     horizon: Horizon | None = Field(None, description="The length of each record's window, such as 30d.")
     closed: bool = Field(False, description="The author states that every window has ended.")
+    recurring: bool = Field(False, description="An id can have the event again: each window looks at its own events.")
     unit: Text | None = Field(None, description="What one record is, such as order.")
     population: Text | None = Field(None, description="Which records the files cover.")
     prediction_moment: Text | None = Field(None, description="When each forecast is made.")
@@ -140,6 +141,7 @@ class Forecasts(Source):
     complement: Many[Name] = Field([], description="Columns that give the probability of the opposite label.")
     held_out: bool | None = Field(None, description="None of these records was used to fit the model.")
     scale: Choice[Literal["fraction", "percent"]] | None = Field(None, description="How probabilities are written.")
+    scale_confirmed: bool = Field(False, description="The author vouches for percentages that never pass 1.")
     missing: Many[Text] = Field([], description="More codes that mean no forecast.")
     method: Choice[Literal["classifier", "transformed_score", "verbal_confidence", "judgement", "market"]] | None = (
         Field(None, description="How the probabilities were made.")
@@ -158,6 +160,8 @@ class Outcomes(Source):
     absent: Choice[Literal["pending", "negative"]] = Field(
         "pending", description="What a forecast with no outcome row is. Use negative for a file of events only."
     )
+    complete: bool = Field(False, description="The author vouches that a file of events lacks none.")
+    exact_ids: bool = Field(False, description="The author vouches that ids which merely look alike are different.")
     provenance: Text | None = Field(None, description="Where the outcomes come from, and who resolved them.")
 
 
@@ -294,6 +298,9 @@ class Params(Section):
     dates: Choice[Literal["day_first", "month_first", "year_first"]] | None = Field(
         None, description="How to read 01/02/03."
     )
+    timezone: Name | None = Field(
+        None, description="The calendar for days, windows and periods, and the zone of times with no offset."
+    )
     decimal: Choice[Literal["point", "comma"]] | None = Field(None, description="How to read 1,234 in an amount.")
     max_invalid: Share = Field(Decimal("0.05"), description="The run stops above this share of invalid records.")
     history: Name | None = Field(None, description="A parameter file of past records.")
@@ -377,10 +384,6 @@ class Params(Section):
                 "event.negative needs event.positive: the positive label is never inferred.",
             ),
             (
-                event.negative and isinstance(event.positive, Above),
-                "event.negative has no use beside positive: {above: ...}. Remove it.",
-            ),
-            (
                 outcomes.path and not forecasts.id,
                 "forecasts.id is required with two files, which are joined by id and never by position.",
             ),
@@ -401,6 +404,16 @@ class Params(Section):
             (
                 event.horizon and not (forecasts.issued_at or forecasts.window_from),
                 "event.horizon needs forecasts.issued_at, the column that dates each forecast.",
+            ),
+            (
+                event.recurring
+                and not (self.has_window and forecasts.id and forecasts.issued_at and outcomes.occurred_at),
+                "event.recurring needs forecasts.id, forecasts.issued_at, outcomes.occurred_at, and event.horizon or "
+                "forecasts.window_to.",
+            ),
+            (
+                event.recurring and outcomes.keep,
+                "event.recurring cannot be combined with outcomes.keep, which leaves an id one outcome.",
             ),
             (forecasts.window_from and not event.horizon, "forecasts.window_from needs event.horizon."),
             (

@@ -9,8 +9,9 @@ from brier_report.params.schema import Params, Range
 from brier_report.params.values import number
 from brier_report.records import numbers
 from brier_report.records.labels import group_key
+from brier_report.records.moments import Moment
 from brier_report.records.tables import Table
-from brier_report.records.times import Calendar, Moment, fixed_moment
+from brier_report.records.times import Calendar, fixed_moment
 
 Where = dict[str, Range | list[str]]
 
@@ -31,9 +32,9 @@ class Cells:
     ) -> None:
         self.connection = connection
         self.table = table
-        self._order = params.dates
+        self._params = params
         self.calendar = Calendar(
-            connection, table.relation, {table[name]: name for name in dates}, table.origin, role, params.dates
+            connection, table.relation, {table[name]: name for name in dates}, table.origin, role, params
         )
         probabilities = params.forecasts.probability if role == "forecasts" else []
         self._decimal_comma = numbers.uses_decimal_comma(connection, table, amounts, probabilities, params.decimal)
@@ -42,10 +43,14 @@ class Cells:
         return f"{self.table.origin}, column {quoted(name)},"
 
     def key(self, names: list[str]) -> str:
-        """An id as one text. Parts are joined by |, and escaped so that no two ids can meet. NULL if one is blank."""
+        """An id as one text. Parts are joined by |, and escaped so that no two ids can meet.
+
+        It is NULL if the first part is blank.
+        """
         if len(names) == 1:
             return self.table[names[0]]
-        return " || '|' || ".join(rf"replace(replace({self.table[name]}, '\', '\\'), '|', '\|')" for name in names)
+        first, *later = (rf"replace(replace({self.table[name]}, '\', '\\'), '|', '\|')" for name in names)
+        return " || '|' || ".join([first, *(f"coalesce({part}, '')" for part in later)])
 
     def moment(self, query: Query, name: str) -> Moment:
         return self.calendar.read(query, self.table[name])
@@ -90,10 +95,10 @@ class Cells:
         if _is_dated(bounds):
             moment = self.moment(query, name)
             if bounds.start:
-                first = fixed_moment(self.connection, bounds.start, f"{key}.from", self._order)
+                first = fixed_moment(self.connection, bounds.start, f"{key}.from", self._params)
                 tests.append(f"NOT {first.after(moment)}")
             if bounds.to:
-                tests.append(f"NOT {moment.after(fixed_moment(self.connection, bounds.to, f'{key}.to', self._order))}")
+                tests.append(f"NOT {moment.after(fixed_moment(self.connection, bounds.to, f'{key}.to', self._params))}")
             return " AND ".join(tests), moment.unreadable
         text = self.amount(query, name)
         for end, sign in ((bounds.start, ">="), (bounds.to, "<=")):

@@ -6,18 +6,24 @@ from typing import Any
 
 import duckdb
 
-from brier_report.database import ID_ORDER, Connection, Query, allow_memory_for, first_of, literal, parquet, value
+from brier_report.database import Connection, Query, allow_memory_for, literal, parquet, value
 from brier_report.errors import InputError
 from brier_report.manifest import Manifest, RunCounts
 from brier_report.params.schema import Params
 from brier_report.params.values import name_key
-from brier_report.records import forecasts, outcomes, refusals
+from brier_report.records import forecasts, ids, missing_events, outcomes, refusals, scale
 from brier_report.records.cells import Cells
-from brier_report.records.outcomes import Kind
+from brier_report.records.follow_up import records_query
+from brier_report.records.forecasts import ForecastRows
+from brier_report.records.moments import Moment, require_zone
+from brier_report.records.outcomes import OutcomeRows
+from brier_report.records.recurring import in_own_window
 from brier_report.records.repeats import has_repeats
+from brier_report.records.revisions import one_row_each
 from brier_report.records.tables import Reader, Table
-from brier_report.records.times import Moment, fixed_moment
+from brier_report.records.times import fixed_moment
 from brier_report.statuses import REASONS
+from brier_report.words import counted
 
 # More rows than this are joined and sorted a block at a time. In memory that is twice as fast as all at once on disk.
 BLOCK_ROWS = 20_000_000
@@ -31,6 +37,12 @@ class Frames:
     outcomes: Any = None
 
 
+@dataclass(frozen=True)
+class Classified:
+    manifest: Manifest
+    notes: list[str]  # for the terminal: they may quote the files, so no archive holds them
+
+
 def classify(
     connection: Connection,
     params: Params,
@@ -40,7 +52,7 @@ def classify(
     frames: Frames | None = None,
     sink: Path | None = None,
     as_history: bool = False,
-) -> Manifest:
+) -> Classified:
     """Leave `records` in the connection: a table, or a view of the Parquet file `sink`."""
     reader = Reader(connection, folder, scratch)
     try:
@@ -59,10 +71,12 @@ def write_records(connection: Connection, query: str, path: Path) -> None:
     connection.execute(f"COPY ({query}) TO {literal(path.absolute())} ({options})")
 
 
-def _classify(reader: Reader, params: Params, frames: Frames, sink: Path | None, as_history: bool) -> Manifest:
+def _classify(reader: Reader, params: Params, frames: Frames, sink: Path | None, as_history: bool) -> Classified:
     connection = reader.connection
     connection.execute(f"CREATE TYPE reason AS ENUM ({', '.join(map(literal, REASONS))})")
-    as_of = fixed_moment(connection, params.as_of, "as_of", params.dates) if params.as_of else None
+    if params.timezone:
+        require_zone(connection, params.timezone)
+    as_of = fixed_moment(connection, params.as_of, "as_of", params) if params.as_of else None
     forecast_cells, outcome_cells, numbered = _open_tables(reader, params, frames)
     two_tables = outcome_cells is not forecast_cells
     allow_memory_for(connection, forecast_cells.table.size)
@@ -71,67 +85,99 @@ def _classify(reader: Reader, params: Params, frames: Frames, sink: Path | None,
     outcome_query = Query(outcome_cells.table.relation) if two_tables else predicted.query
     observed = outcomes.read_outcomes(outcome_cells, outcome_query, params, as_of, numbered, two_tables)
     forecast_parts, outcome_parts = _shared_id(params)
-    shares_outcomes = len(forecast_parts) < len(params.forecasts.id)
-    if shares_outcomes:
-        predicted.columns["outcome_id"] = forecast_cells.key(forecast_parts)
-    forecast_keys = (predicted.query.sql, predicted.columns["id"])
-    repeats = bool(params.forecasts.id) and bool(params.forecasts.model or has_repeats(connection, *forecast_keys))
+    clustered_by = [params.forecasts.cluster] if params.forecasts.cluster else []
+    if len(forecast_parts) < len(params.forecasts.id):
+        shared = predicted.columns["outcome_id"] = predicted.query.add(forecast_cells.key(forecast_parts))
+        if not clustered_by and not params.serial:
+            predicted.columns["cluster"] = forecasts.numbered(connection, predicted.query, shared)
+            clustered_by = forecast_parts
 
     blocks = -(-forecast_cells.table.size // BLOCK_ROWS) if params.forecasts.id else 1
-    joined = two_tables or repeats or shares_outcomes
-    if joined:
-        left = _project(predicted.query, predicted.columns)
-        if repeats:
-            left = forecasts.one_row_each(connection, params, predicted, left)
-        outcome_key = outcome_cells.key(outcome_parts)
-        extra = {"issued_at": predicted.issued.start} if predicted.issued and not two_tables else {}
-        right = _project(outcome_query, {"outcome_id": outcome_key, **observed.columns, **extra})
-        keys = (outcome_cells.table.relation, outcome_key) if two_tables else None
-        right = outcomes.one_verdict_each(connection, params, observed, right, keys)
-        taken = ", ".join(f"o.{name}" for name in observed.columns)
-        on = f"f.{'outcome_id' if shares_outcomes else 'id'} = o.outcome_id"
-        relations = [
-            f"(SELECT f.*, {taken} FROM {_block(left, 'id', part, blocks)} f "
-            f"LEFT JOIN {right if shares_outcomes else _block(right, 'outcome_id', part, blocks)} o ON {on})"
-            for part in range(blocks)
-        ]
-    else:
-        both = _project(predicted.query, predicted.columns | observed.columns)
-        relations = [_block(both, "id", part, blocks) for part in range(blocks)]
-
+    relations = _joined(params, predicted, observed, (outcome_cells, outcome_query), as_of, blocks)
     names = [*predicted.columns, *observed.columns]
-    _store(
-        connection,
-        [_records(each, params, names, len(predicted.models), as_of, as_history) for each in relations],
-        sink,
-    )
+    queries = [records_query(each, params, names, len(predicted.models), as_of, as_history) for each in relations]
+    _store(connection, queries, sink)
 
     counts = predicted.counts | observed.counts
+    strays = 0
     if two_tables:
-        counts["unmatched_outcomes"] = refusals.unmatched_outcomes(
-            connection, params, (forecast_cells, forecast_parts), (outcome_cells, outcome_parts), counts
+        strays = ids.unmatched_outcomes(
+            params, (forecast_cells, forecast_parts), (outcome_cells, outcome_parts), counts
         )
     elif not params.outcomes.keep:
         counts |= {"repeated_outcomes": 0, "replaced_outcomes": 0}  # they are the forecasts' rows again
-    tables = [forecast_cells, outcome_cells][: 1 + two_tables]
     refusals.too_many_invalid(connection, params, forecast_cells.table, outcome_cells.table)
     refusals.no_common_records(connection, [*predicted.models, *params.baseline_columns], len(predicted.models))
-    cluster = params.forecasts.cluster
-    return Manifest(
+    if params.forecasts.scale == "percent" and not params.forecasts.scale_confirmed:
+        scale.refuse_unlikely_percentages(forecast_cells, params, predicted)
+    if params.outcomes.absent == "negative" and not params.outcomes.complete:
+        missing_events.refuse_if_incomplete(connection, params, outcome_cells.table, strays, as_of)
+    tables = [forecast_cells, outcome_cells] if two_tables else [forecast_cells]
+    manifest = Manifest(
         models=predicted.models,
         has_ids=bool(params.forecasts.id),
-        clustered_by=[cluster] if cluster else forecast_parts if shares_outcomes and not params.serial else [],
-        as_of=value(connection, f"SELECT strftime({as_of.start}, {_time_format(as_of)})") if as_of else None,
+        clustered_by=clustered_by,
+        as_of=value(connection, f"SELECT {_in_words(as_of)}") if as_of else None,
         labels=observed.labels,
         choices=[choice for cells in tables for choice in (*cells.table.choices, *cells.calendar.choices)],
         run_counts=RunCounts(
             forecast_rows=forecast_cells.table.size,
             outcome_rows=outcome_cells.table.size if two_tables else 0,
+            unmatched_outcomes=strays,
             other_lines=sum(cells.table.other_lines for cells in tables),
             **counts,
         ),
+        passed_over=[lines for cells in tables for lines in cells.table.passed_over],
         inputs=reader.inputs(),
     )
+    notes = [note for cells in tables for note in cells.table.notes]
+    return Classified(manifest, notes + ([f"{counted(strays, 'outcome row')} with no forecast."] if strays else []))
+
+
+def _joined(
+    params: Params,
+    predicted: ForecastRows,
+    observed: OutcomeRows,
+    outcome_source: tuple[Cells, Query],
+    as_of: Moment | None,
+    blocks: int,
+) -> list[str]:
+    """Relations that together hold one row for each record, with its forecast's columns and its outcome's."""
+    cells, query = outcome_source
+    connection, given = cells.connection, params.forecasts
+    two_tables, shares_outcomes = query is not predicted.query, "outcome_id" in predicted.columns
+    repeats = bool(given.id) and bool(
+        given.model or has_repeats(connection, predicted.query.sql, predicted.columns["id"])
+    )
+    if not (two_tables or repeats or shares_outcomes or params.event.recurring):
+        both = _project(query, predicted.columns | observed.columns)
+        return [_block(both, "id", part, blocks) for part in range(blocks)]
+
+    key, shared = cells.key(_shared_id(params)[1]), "outcome_id" if shares_outcomes else "id"
+    extra = {"issued_at": predicted.issued.start} if predicted.issued and not two_tables else {}
+    left, right = (
+        _project(predicted.query, predicted.columns),
+        _project(query, {"outcome_id": key, **observed.columns, **extra}),
+    )
+    right = f"(FROM {right} WHERE kind IS NOT NULL AND outcome_id IS NOT NULL)"
+    if params.event.recurring:
+        left = one_row_each(connection, params, predicted, left, None) if repeats else left
+        return [in_own_window(connection, left, right, shared, list(observed.columns))]
+
+    def with_outcomes(forecast_rows: str, outcome_rows: str) -> str:
+        taken = f"(SELECT outcome_id AS matched, {', '.join(observed.columns)} FROM {outcome_rows})"
+        return f"{forecast_rows} f LEFT JOIN {taken} ON f.{shared} = matched"
+
+    keys = (cells.table.relation, key) if two_tables else None
+    right = outcomes.one_verdict_each(connection, params, observed, right, keys, as_of)
+    if repeats:
+        dated = with_outcomes(left, right) if params.outcomes.occurred_at else None
+        left = one_row_each(connection, params, predicted, left, dated)
+    pairs = [
+        (_block(left, "id", part, blocks), right if shares_outcomes else _block(right, "outcome_id", part, blocks))
+        for part in range(blocks)
+    ]
+    return [f"(SELECT * EXCLUDE (matched) FROM {with_outcomes(*pair)})" for pair in pairs]
 
 
 def _block(relation: str, key: str, part: int, blocks: int) -> str:
@@ -158,8 +204,10 @@ def _store(connection: Connection, queries: list[str], sink: Path | None) -> Non
     connection.execute(f"CREATE VIEW records AS FROM {parquet(sink)}")
 
 
-def _time_format(moment: Moment) -> str:
-    return "'%Y-%m-%d'" if moment.bare == "true" else "'%Y-%m-%d %H:%M:%S UTC'"
+def _in_words(moment: Moment) -> str:
+    if moment.bare == "true":
+        return f"strftime({moment.local}, '%Y-%m-%d')"
+    return f"strftime({moment.start}, '%Y-%m-%d %H:%M:%S UTC')"
 
 
 def _open_tables(reader: Reader, params: Params, frames: Frames) -> tuple[Cells, Cells, bool]:
@@ -201,88 +249,3 @@ def _shared_id(params: Params) -> tuple[list[str], list[str]]:
 
 def _project(query: Query, columns: dict[str, str]) -> str:
     return f"(SELECT row, {', '.join(f'{sql} AS {name}' for name, sql in columns.items())} FROM {query.sql})"
-
-
-def _records(
-    relation: str, params: Params, names: list[str], models: int, as_of: Moment | None, as_history: bool
-) -> str:
-    """SQL for the records, in their fixed order."""
-    slots = [(f"probability_{i + 1}", f"written_{i + 1}") for i in range(models)]
-    slots += [(f"baseline_{i + 1}", f"written_baseline_{i + 1}") for i in range(len(params.baseline_columns))]
-    issued, end, occurred = (
-        Moment(f"{name}_at", f"{name}_bare") if f"{name}_at" in names else None
-        for name in ("issued", "matures", "occurred")
-    )
-    query = Query(relation)
-    query.define(invalid=f"coalesce(fault, {_as_reasons(_outcome_faults(issued, occurred))})")
-    query.define(follow_up=_as_reasons(_follow_up(params, as_of, end, occurred)))
-    lacking = " OR ".join(f"{slot} IS NULL" for slot, _ in slots)
-    settled = "follow_up IS NULL OR follow_up >= 'event_after_window'::reason"
-    outcome = f"(follow_up IS NULL AND kind = {Kind.EVENT})::TINYINT"
-    columns = {
-        "id": "coalesce(id, '(row ' || row || ')')",
-        "reason": f"coalesce(invalid, CASE WHEN {lacking} THEN 'missing_forecast'::reason ELSE follow_up END)",
-        "detail": "CASE WHEN fault IS NOT NULL THEN fault_detail WHEN invalid IS NOT NULL THEN outcome_detail END",
-        "outcome": f"CASE WHEN invalid IS NULL AND ({settled}) THEN {outcome} END",
-        "label": "label" if "label" in names else "NULL::VARCHAR",
-        "rounded": "rounded",
-    }
-    groups = [name for name in names if name.startswith(("cohort_", "segment_", "band"))]
-    plain = [name for pair in slots for name in pair] + ["weight", "issued_at", "matures_at", "occurred_at"]
-    columns |= {name: name for name in plain if name in names or name.startswith(("probability_", "written_"))}
-    if "cluster" in names or ("outcome_id" in names and not params.serial):
-        columns["cluster"] = "cluster" if "cluster" in names else "outcome_id"
-    columns |= {name: name for name in groups}
-    if "outcome_id" in names:
-        columns["outcome_id"] = "outcome_id"
-    if as_history:
-        version = ["version_end"] if "version_end" in names else []
-        dates = [(end or occurred or Moment("NULL::TIMESTAMP", "false")).end, *version]
-        columns["known_at"] = f"greatest({', '.join(dates)})"
-        columns["issued_by"] = issued.end if issued else "NULL::TIMESTAMP"
-    listed = ", ".join(f"{sql} AS {name}" for name, sql in columns.items())
-    order = ID_ORDER if params.forecasts.id else "row"
-    ordered = f"SELECT * EXCLUDE (row) FROM (SELECT row, {listed} FROM {query.sql}) ORDER BY {order}"
-    statuses = [("reason IS NULL", "'scored'")] + [
-        (f"reason = '{r}'::reason", f"'{s}'") for r, (s, _) in REASONS.items()
-    ]
-    return (
-        f"SELECT id, {first_of(statuses)} AS status, reason::VARCHAR AS reason, * EXCLUDE (id, reason) FROM ({ordered})"
-    )
-
-
-def _as_reasons(cases: list[tuple[str, str | None]]) -> str:
-    return first_of([(test, f"'{reason}'::reason" if reason else "NULL") for test, reason in cases], "NULL::reason")
-
-
-def _outcome_faults(issued: Moment | None, occurred: Moment | None) -> list[tuple[str, str | None]]:
-    faults: list[tuple[str, str | None]] = [
-        (f"kind = {Kind.CONFLICT}", "conflicting_outcomes"),
-        (f"kind = {Kind.UNKNOWN}", "unknown_label"),
-        (f"kind = {Kind.BAD_DATE}", "bad_date"),
-        (f"kind = {Kind.BAD_FILTER_VALUE}", "bad_filter_value"),
-    ]
-    if issued and occurred:
-        faults.append((f"kind = {Kind.EVENT} AND {issued.after(occurred)}", "event_before_forecast"))
-    return faults
-
-
-def _follow_up(
-    params: Params, as_of: Moment | None, end: Moment | None, occurred: Moment | None
-) -> list[tuple[str, str | None]]:
-    """Why an outcome is not simply what its row says. An open window is pending even once its event has occurred:
-    events resolve first, so scoring only the resolved records would overstate their rate."""
-    cases: list[tuple[str, str | None]] = [(f"kind = {Kind.VOID}", "void_outcome")]
-    if end:
-        cases.append((f"{end.start} IS NULL", "window_not_started"))
-        if as_of:
-            cases.append((end.after(as_of), "window_open"))
-    cases.append(("kind IS NULL", "no_event_listed" if params.outcomes.absent == "negative" else "no_outcome"))
-    cases.append((f"kind = {Kind.PENDING}", "no_outcome"))
-    if occurred and end:
-        cases.append((f"kind = {Kind.EVENT} AND {occurred.after(end)}", "event_after_window"))
-    elif occurred and as_of and params.event.closed:
-        cases.append((f"kind = {Kind.EVENT} AND {occurred.after(as_of)}", "event_after_window"))
-    elif occurred and as_of:
-        cases.append((occurred.after(as_of), "outcome_after_as_of"))
-    return cases

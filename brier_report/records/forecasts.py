@@ -7,12 +7,12 @@ from brier_report import limits
 from brier_report.database import Connection, Query, among, first_of, literal, rows
 from brier_report.errors import InputError, listed, quoted
 from brier_report.params.schema import Grouping, Params
-from brier_report.params.values import horizon_in_words, name_key
+from brier_report.params.values import name_key
 from brier_report.records import numbers
 from brier_report.records.cells import Cells, ranges
 from brier_report.records.labels import BLANK, canonical, group_key
-from brier_report.records.repeats import has_repeats, settle
-from brier_report.records.times import PERIOD_FORMATS, Moment
+from brier_report.records.moments import Moment
+from brier_report.records.times import PERIOD_FORMATS
 
 
 def named_columns(params: Params) -> list[str]:
@@ -69,7 +69,7 @@ def read_forecasts(cells: Cells, params: Params, as_of: Moment | None) -> Foreca
     if (found.selected, late) != ("true", "false"):
         _set_aside(cells, params, found, late)
 
-    found.columns["id"] = cells.key(given.id) if given.id else "row::VARCHAR"
+    found.columns["id"] = _record_id(cells, query, given.id, model) if given.id else "row::VARCHAR"
     # (condition, reason, column): the first that holds makes the record invalid
     faults: list[tuple[str, str, str | None]] = (
         [(f"{found.columns['id']} IS NULL", "blank_id", None)] if given.id else []
@@ -83,7 +83,7 @@ def read_forecasts(cells: Cells, params: Params, as_of: Moment | None) -> Foreca
     faults += [(condition, "bad_filter_value", name) for condition, name in unjudged]
     faults += _groups(cells, params, found)
     if given.cluster:
-        found.columns["cluster"] = group_key(table[given.cluster])
+        found.columns["cluster"] = numbered(cells.connection, query, table[given.cluster], group_key("spelling"))
     found.columns["fault"] = first_of(
         [(condition, f"'{reason}'::reason") for condition, reason, _ in faults], "NULL::reason"
     )
@@ -93,55 +93,40 @@ def read_forecasts(cells: Cells, params: Params, as_of: Moment | None) -> Foreca
     return found
 
 
+def probability_slots(params: Params) -> list[tuple[str, str, str]]:
+    """Each column of probabilities: its name in the records, that of its text as written, and its name in the file."""
+    slots = [(f"probability_{i}", f"written_{i}", name) for i, name in enumerate(params.forecasts.probability, 1)]
+    return slots + [
+        (f"baseline_{i}", f"written_baseline_{i}", name) for i, name in enumerate(params.baseline_columns, 1)
+    ]
+
+
+def numbered(connection: Connection, query: Query, cell: str, same: str = "spelling") -> str:
+    """Each cluster's number, for its name may be a customer's. Spellings that agree in `same` are one cluster."""
+    connection.execute(
+        f"""CREATE TABLE cluster_numbers AS SELECT spelling, dense_rank() OVER (ORDER BY {same}) AS meaning
+        FROM (SELECT DISTINCT {cell} AS spelling FROM {query.sql} WHERE {cell} IS NOT NULL)"""
+    )
+    return query.look_up("cluster_numbers", cell)
+
+
+def _record_id(cells: Cells, query: Query, names: list[str], model: str | None) -> str:
+    """A later part may be blank, unless the id then repeats or other rows with the same earlier parts fill it."""
+    key, parts = cells.key(names), [cells.table[name] for name in names]
+    gap = " OR ".join(f"{part} IS NULL" for part in parts[1:])
+    if not gap or not rows(cells.connection, f"SELECT 1 FROM {cells.table.relation} WHERE {gap} LIMIT 1"):
+        return key
+    doubts = [f"({gap}) AND count(*) OVER (PARTITION BY {', '.join([*parts, *filter(None, [model])])}) > 1"]
+    doubts += [
+        f"{part} IS NULL AND count({part}) OVER (PARTITION BY {', '.join(parts[:place])}) > 0"
+        for place, part in enumerate(parts[1:], 1)
+    ]
+    return query.add(f"CASE WHEN NOT ({' OR '.join(doubts)}) THEN {key} END")
+
+
 def detail(name: str, cell: str) -> str:
     """SQL for the offending value, with its column."""
     return f"{literal(name + ': ')} || coalesce(left({cell}, 100), '{BLANK}')"
-
-
-def one_row_each(connection: Connection, params: Params, found: ForecastRows, relation: str) -> str:
-    """Settle an id's repeated and revised rows, and set a long table's models side by side."""
-    given = params.forecasts
-    key = "id || '|' || model" if given.model else "id"
-    numeric = ("probability_", "baseline_", "weight")
-    values = [
-        f"{name}::DOUBLE" if name.startswith(numeric) else name
-        for name in found.columns
-        if not name.startswith(("written_", "fault_detail", "rounded", "label", "outcome_detail"))
-    ]
-    ranking = [f"issued_at {'DESC' if given.keep == 'last' else 'ASC'} NULLS FIRST"] if given.keep else []
-    if given.model and not has_repeats(connection, relation, key):
-        return _side_by_side(connection, params, found, relation)
-    settled = settle(connection, "forecasts", relation, key, ranking, values)
-    found.counts |= {"repeated_forecasts": settled.repeated, "replaced_forecasts": settled.replaced}
-    relation = f"""(SELECT * EXCLUDE (conflict) REPLACE (
-        CASE WHEN conflict THEN 'conflicting_forecasts'::reason ELSE fault END AS fault,
-        CASE WHEN NOT conflict THEN fault_detail END AS fault_detail) FROM {settled.relation})"""
-    return _side_by_side(connection, params, found, relation) if given.model else relation
-
-
-def _side_by_side(connection: Connection, params: Params, found: ForecastRows, relation: str) -> str:
-    """A record takes its dates and groups from the first listed model that has a row for it."""
-    own = ("id", "model", "probability_1", "written_1", "fault", "fault_detail", "rounded", "issued_at", "issued_bare")
-    columns = ["id", "min(row) AS row", "bool_or(rounded) AS rounded"]
-    columns += [f"arg_min_null({name}, coalesce(model, 0)) AS {name}" for name in found.columns if name not in own]
-    if found.issued:
-        # An event must follow every model's forecast.
-        columns += ["max(issued_at) AS issued_at", "arg_max(issued_bare, issued_at) AS issued_bare"]
-    for position in range(1, len(found.models) + 1):
-        for name in ("probability", "written"):
-            columns.append(f"any_value(CASE WHEN model = {position} THEN {name}_1 END) AS {name}_{position}")
-    shared = ["min(weight::DOUBLE) <> max(weight::DOUBLE)"] if params.forecasts.weight else []
-    shared += ["min(cluster) <> max(cluster)"] if params.forecasts.cluster else []
-    if found.issued and params.has_window:
-        # A forecast made after another model's window has ended is about a different event.
-        shared.append("min(matures_at) <> max(matures_at) AND max(issued_at)::DATE > min(matures_at)::DATE")
-    conflict = f"CASE WHEN {' OR '.join(shared) or 'false'} THEN 'conflicting_forecasts'::reason END"
-    columns += [f"coalesce(min(fault), {conflict}) AS fault", "arg_min(fault_detail, (fault, model)) AS fault_detail"]
-    connection.execute(
-        f"""CREATE TABLE side_by_side AS SELECT {", ".join(columns)} FROM {relation}
-        GROUP BY id, CASE WHEN id IS NULL THEN row END"""
-    )
-    return "side_by_side"
 
 
 def _set_aside(cells: Cells, params: Params, found: ForecastRows, late: str) -> None:
@@ -194,10 +179,7 @@ def _probabilities(
 ) -> list[tuple[str, str, str | None]]:
     given = params.forecasts
     opposite = set(map(name_key, given.complement))
-    slots = [(f"probability_{i + 1}", f"written_{i + 1}", name) for i, name in enumerate(given.probability)]
-    slots += [
-        (f"baseline_{i + 1}", f"written_baseline_{i + 1}", name) for i, name in enumerate(params.baseline_columns)
-    ]
+    slots = probability_slots(params)
     faults: list[tuple[str, str, str | None]] = []
     for _, _, name in slots if given.scale is None else ():
         _refuse_unstated_scale(cells, found, name, given.missing)
@@ -245,21 +227,24 @@ def _window(cells: Cells, params: Params, found: ForecastRows) -> list[tuple[str
     given, issued = params.forecasts, found.issued
     faults: list[tuple[str, str, str | None]] = []
     if issued:
-        found.columns |= {"issued_at": issued.start, "issued_bare": issued.bare}
+        found.columns |= issued.as_columns("issued")
         faults.append((f"{issued.start} IS NULL", "bad_date", given.issued_at))
     if given.window_to:
         end = cells.moment(found.query, given.window_to)
         backwards = f" OR coalesce({issued.after(end)}, false)" if issued else ""
         faults.append((f"{end.start} IS NULL{backwards}", "bad_date", given.window_to))
-    elif horizon := params.event.horizon:
-        start = cells.moment(found.query, given.window_from) if given.window_from else issued
-        assert start is not None
-        if given.window_from:
-            faults.append((start.unreadable, "bad_date", given.window_from))
-        end = Moment(f"({start.start} + INTERVAL {horizon_in_words(horizon)})", start.bare)
+    elif params.event.horizon and given.window_from:
+        start = cells.moment(found.query, given.window_from)
+        end = start.plus(params.event.horizon, params.timezone)
+        found.columns |= start.as_columns("opens")
+        faults.append((start.unreadable, "bad_date", given.window_from))
+        if issued:
+            faults.append((issued.after(end), "forecast_after_outcome", given.issued_at))
+    elif params.event.horizon and issued:
+        end = issued.plus(params.event.horizon, params.timezone)
     else:
         return faults
-    found.columns |= {"matures_at": end.start, "matures_bare": end.bare}
+    found.columns |= end.as_columns("matures")
     return faults
 
 
@@ -273,7 +258,8 @@ def _groups(cells: Cells, params: Params, found: ForecastRows) -> list[tuple[str
         if group.period:
             moment = cells.moment(found.query, group.column)
             faults.append((moment.unreadable, "bad_date", group.column))
-            name = found.query.add(PERIOD_FORMATS[group.period].format(moment.start))
+            clock = moment.local if params.timezone else moment.start
+            name = found.query.add(PERIOD_FORMATS[group.period].format(clock))
         elif group.edges:
             number = found.query.add(f"{cells.amount(found.query, group.column)}::DOUBLE")
             *below, top = map(literal, group.intervals())

@@ -10,8 +10,21 @@ from brier_report.manifest import Labels
 from brier_report.params.schema import Event
 
 BLANK = "(blank)"
-PENDING = ["null", "na", "nan", "n/a", "#n/a", "<na>", "none", "pending", "unresolved"]
+PENDING = ["null", "na", "nan", "n/a", "#n/a", "<na>", ".", "none", "pending", "unresolved"]
 
+_YES, _NO = ["1", "true", "yes"], ["0", "false", "no"]
+# Ways to say that there is no answer: words, signs alone, spreadsheets' errors and surveys' codes.
+_NO_ANSWER = re.compile(
+    r"""un(known|k|decided|determined|clear|certain|sure|available|confirmed|verified|settled|specified|observed
+        |recorded|reported|label+ed|defined|rated|scored|assessed|answered)\b.*
+    |(not|no)\ (known|yet|available|applicable|recorded|reported|determined|decided|resolved|sure|stated|specified
+        |assessed|observed|data|info|information|answer|outcome|result|value)\b.*
+    |(pending|awaiting|waiting|to\ be|in\ progress|(in|under)\ review|lost\ to\ follow|don\ ?t\ know)\b.*
+    |missing|open|ongoing|tb[acd]|n\ ?[akd]|nat|nil|blank|empty|indeterminate|inconclusive|ambiguous|maybe|censored
+    |void(ed)?|annulled|invalid|error|unbekannt|offen|inconnu|desconocido|onbekend|""",
+    re.VERBOSE,
+)
+_NO_ANSWER_CODE = re.compile(r"-?9+|#[a-z/0_]+[!?]|\\n|\.[a-z_]")
 _NUMERIC = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)")
 
 
@@ -61,6 +74,7 @@ class Spellings:
     pending: list[str]
     void: list[str]
     described: Labels
+    none_is_plain: bool  # it is absent, or can only be a gap
 
 
 def read_labels(
@@ -88,7 +102,7 @@ def read_labels(
                 raise InputError(f"The label {quoted(label)} is in both event.{meanings[key]} and event.{role}.")
     defaults = dict.fromkeys(PENDING, "pending")
     if not event.positive:
-        defaults |= dict.fromkeys(["1", "true", "yes"], "positive") | dict.fromkeys(["0", "false", "no"], "negative")
+        defaults |= dict.fromkeys(_YES, "positive") | dict.fromkeys(_NO, "negative")
     meanings = defaults | meanings
 
     in_use: dict[str, str] = {}
@@ -111,6 +125,11 @@ def read_labels(
             f"{where} holds several labels besides the positive one: {listed(in_use[key] for key in others)}.",
             "List each in event.negative, event.pending or event.void.",
         )
+    if inferred and not _may_be_negative(others[0], keys["positive"]):
+        raise InputError(
+            f"{where} holds {quoted(in_use[others[0]])} besides the positive label, and that may not mean no event.",
+            "List it in event.positive, event.negative, event.pending or event.void.",
+        )
     if inferred:
         meanings[others[0]] = "negative"
 
@@ -121,11 +140,27 @@ def read_labels(
         return stated[role] or [spelling for key, spelling in in_use.items() if meanings.get(key) == role] or default
 
     described = Labels(
-        positive=shown("positive", ["1", "true", "yes"]),
-        negative=shown("negative", [] if event.positive else ["0", "false", "no"]),
+        positive=shown("positive", _YES),
+        negative=shown("negative", [] if event.positive else _NO),
         negative_inferred=inferred,
     )
-    return Spellings(spelt("positive"), spelt("negative"), spelt("pending"), spelt("void"), described)
+    says_no = any(meanings.get(key) == "negative" for key in in_use if key in _NO)
+    nothing_is_known = not event.positive and not spelt("positive")
+    none_is_plain = "none" not in in_use or says_no or nothing_is_known
+    return Spellings(spelt("positive"), spelt("negative"), spelt("pending"), spelt("void"), described, none_is_plain)
+
+
+def _may_be_negative(key: str, positives: list[str]) -> bool:
+    """It may not if it says that there is no answer, or is another spelling of the positive."""
+
+    def words(label: str) -> str:
+        return label if _NUMERIC.fullmatch(label) else " ".join(re.findall(r"[^\W_]+", label))
+
+    if words(key) and words(key) in map(words, positives):
+        return False
+    if key in (*_YES, "y") and {*positives} <= {*_YES, "y"}:
+        return False
+    return not (_NO_ANSWER.fullmatch(words(key)) or _NO_ANSWER_CODE.fullmatch(key))
 
 
 def _keys(connection: Connection, labels: list[str]) -> list[str]:

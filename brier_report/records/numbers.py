@@ -8,7 +8,7 @@ from brier_report.errors import InputError, quoted
 from brier_report.records.labels import is_one_of
 from brier_report.records.tables import Table
 
-MISSING = ["null", "na", "nan", "n/a", "#n/a", "<na>"]
+MISSING = ["null", "na", "nan", "n/a", "#n/a", "<na>", "."]
 ROUNDING = 1e-9
 
 _DECIMAL = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?"

@@ -4,13 +4,15 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from brier_report.database import Connection, Query, among, first_of, rows, value
+from brier_report.errors import InputError
 from brier_report.manifest import Labels
 from brier_report.params.schema import Above, Params
 from brier_report.records.cells import Cells, ranges
 from brier_report.records.forecasts import detail
 from brier_report.records.labels import PENDING, is_one_of, read_labels
+from brier_report.records.moments import Moment
 from brier_report.records.repeats import has_repeats, settle
-from brier_report.records.times import Moment
+from brier_report.words import counted
 
 
 class Kind(IntEnum):
@@ -24,6 +26,11 @@ class Kind(IntEnum):
     EVENT = 5
     PENDING = 6
     NON_EVENT = 7
+    NOT_YET_SAID = 8  # it is dated after as_of, and says neither yes nor no
+
+
+# What spreadsheets and databases write for no date.
+_NO_DATES = "'1899-12-30', '1899-12-31', '1900-01-01', '1753-01-01'"
 
 
 def named_columns(params: Params) -> list[str]:
@@ -77,11 +84,15 @@ def read_outcomes(
 
     said, labels = _meaning(cells, query, params, f"{selected} AND NOT {late}")
     if occurred:
-        columns |= {"occurred_at": occurred.start, "occurred_bare": occurred.bare}
+        columns |= occurred.as_columns("occurred")
         if not given.outcome and not own_file:
             # In a single table, the date alone says that the event happened.
             said = query.add(f"CASE WHEN {occurred.start} IS NOT NULL OR {occurred.unreadable} THEN {said} END")
         undated = f"{occurred.start} IS NULL" if own_file and not given.outcome else occurred.unreadable
+        if not given.outcome:
+            undated += f" OR {occurred.local}::DATE IN ({_NO_DATES})"
+        elif params.event.recurring:
+            undated += f" OR {occurred.start} IS NULL AND {said} = {Kind.EVENT}"
         faults.append((undated, Kind.BAD_DATE, str(given.occurred_at)))
     if given.version:
         faults.append((f"{columns['version']} IS NULL AND {said} <> {Kind.PENDING}", Kind.BAD_DATE, given.version))
@@ -89,17 +100,28 @@ def read_outcomes(
         faults.insert(0, (f"{said} = {Kind.UNKNOWN}", Kind.UNKNOWN, given.outcome))
         columns["label"] = table[given.outcome]
 
-    kinds = [(condition, str(kind)) for condition, kind, _ in faults]
-    columns["kind"] = f"({first_of([(f'NOT {selected} OR {late}', 'NULL'), *kinds], said)})::TINYINT"
+    kinds = [(f"NOT {selected} OR {late}", "NULL")]
+    unsaid = "false"
+    if occurred and as_of and given.outcome:
+        # An answer that is dated later still says how an ended window went. Any other row says nothing yet.
+        unsaid = query.add(f"coalesce({occurred.after(as_of)} AND {said} IN ({Kind.VOID}, {Kind.UNKNOWN}), false)")
+        kinds.append((unsaid, "NULL" if given.absent == "negative" else str(Kind.NOT_YET_SAID)))
+    kinds += [(condition, str(kind)) for condition, kind, _ in faults]
+    columns["kind"] = f"({first_of(kinds, said)})::TINYINT"
     details = [(condition, detail(name, table[name])) for condition, _, name in faults]
     columns["outcome_detail"] = first_of(details, "NULL::VARCHAR")
     found = OutcomeRows(columns, labels)
-    if (selected, late) != ("true", "false"):
-        counting = f"count(*), count(*) FILTER (NOT {selected}), count(*) FILTER ({selected} AND {late})"
-        total, outside, after = rows(cells.connection, f"SELECT {counting} FROM {query.sql}")[0]
-        if outside == total and given.absent == "negative":
+    set_aside = {
+        "outcomes_outside_where": f"NOT {selected}",
+        "versions_after_as_of": f"{selected} AND {late}",
+        "outcomes_after_as_of": f"{selected} AND NOT {late} AND {unsaid}" if given.absent == "negative" else "false",
+    }
+    if (selected, late, unsaid) != ("true", "false", "false"):
+        counting = ", ".join(f"count(*) FILTER ({test})" for test in set_aside.values())
+        total, *counts = rows(cells.connection, f"SELECT count(*), {counting} FROM {query.sql}")[0]
+        found.counts = dict(zip(set_aside, counts, strict=True))
+        if found.counts["outcomes_outside_where"] == total and given.absent == "negative":
             raise cells.nothing_selected(given.where, "outcomes.where")
-        found.counts = {"outcomes_outside_where": outside, "versions_after_as_of": after}
     return found
 
 
@@ -112,11 +134,12 @@ def _meaning(cells: Cells, query: Query, params: Params, selected: str) -> tuple
         amount = cells.amount(query, name)
         cases = [
             (is_one_of(cell, amount, event.void), Kind.VOID),
+            (is_one_of(cell, amount, event.negative), Kind.NON_EVENT),
             (f"{cell} IS NULL OR {is_one_of(cell, amount, [*PENDING, *event.pending])}", Kind.PENDING),
             (f"{amount}::DOUBLE > '{event.positive.above}'::DOUBLE", Kind.EVENT),
             (f"{amount} IS NOT NULL", Kind.NON_EVENT),
         ]
-        labels = Labels()
+        labels, none_is_plain = Labels(), False
     else:
         spelt = read_labels(cells.connection, cells.table.relation, query.sql, cell, selected, event, cells.where(name))
         cases = [
@@ -125,25 +148,50 @@ def _meaning(cells: Cells, query: Query, params: Params, selected: str) -> tuple
             (f"{cell} IS NULL OR {among(cell, spelt.pending)}", Kind.PENDING),
             (among(cell, spelt.void), Kind.VOID),
         ]
-        labels = spelt.described
-    return query.add(first_of([(condition, str(kind)) for condition, kind in cases], str(Kind.UNKNOWN))), labels
+        labels, none_is_plain = spelt.described, spelt.none_is_plain
+    said = query.add(first_of([(condition, str(kind)) for condition, kind in cases], str(Kind.UNKNOWN)))
+    if not none_is_plain and "none" not in map(str.lower, event.pending):
+        _refuse_if_none_may_be_negative(cells, name, f"{query.sql} WHERE {selected}", said)
+    return said, labels
+
+
+def _refuse_if_none_may_be_negative(cells: Cells, name: str, source: str, said: str) -> None:
+    """Python writes None for a gap, and people write none for no event. Where it outnumbers the non-events, ask."""
+    is_none = f"lower({cells.table[name]}) = 'none'"
+    if not rows(cells.connection, f"SELECT 1 FROM {cells.table.relation} WHERE {is_none} LIMIT 1"):
+        return
+    counting = f"count(*) FILTER ({is_none} AND {said} = {Kind.PENDING}), count(*) FILTER ({said} = {Kind.NON_EVENT})"
+    nones, non_events = rows(cells.connection, f"SELECT {counting} FROM {source}")[0]
+    if nones > non_events:
+        raise InputError(
+            f'{cells.where(name)} holds "none" in {counted(nones, "row")}, which could mean no event or not known yet.',
+            "List it in event.negative (beside event.positive) or in event.pending.",
+        )
 
 
 def one_verdict_each(
-    connection: Connection, params: Params, found: OutcomeRows, relation: str, keys: tuple[str, str] | None
+    connection: Connection,
+    params: Params,
+    found: OutcomeRows,
+    relation: str,
+    keys: tuple[str, str] | None,
+    as_of: Moment | None,
 ) -> str:
     """Settle the rows of each `outcome_id`. `keys` is a cheap relation and expression that give the same ids."""
     given, forecasts = params.outcomes, params.forecasts
-    relation = f"(SELECT * FROM {relation} WHERE kind IS NOT NULL AND outcome_id IS NOT NULL)"
     if keys and not has_repeats(connection, *keys):
         return relation
     ranking = []
     if given.keep:
         ranking.append(f"kind = {Kind.BAD_DATE} DESC, version {'DESC' if given.keep == 'last' else 'ASC'} NULLS LAST")
-    elif keys is None and (forecasts.keep or forecasts.model or given.id):
+    if as_of and (occurred := Moment.in_columns("occurred", found.columns)):
+        ranking.append(f"coalesce({occurred.after(as_of)}, false)")
+    if not given.keep and keys is None and (forecasts.keep or forecasts.model or given.id):
         # One table with several rows for each outcome by design: a row that is still blank contradicts nothing.
         ranking.append(f"kind = {Kind.PENDING}")
         if forecasts.keep and not given.id:
+            # Or the date that a later row gives the outcome would not show which forecasts came after it.
+            ranking += ["occurred_at IS NULL"] if given.occurred_at else []
             ranking.append(f"issued_at {'DESC' if forecasts.keep == 'last' else 'ASC'}")
     dated = ["occurred_at"] if given.occurred_at else []
     if given.absent == "negative":

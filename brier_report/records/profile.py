@@ -156,12 +156,12 @@ def _ranked(columns: list[Column], kind: str) -> list[Column]:
 
 
 def _outcomes(columns: list[Column]) -> list[Column]:
-    labels = [each for each in columns if each.is_label]
+    labels = [each for each in columns if each.is_label and each.distinct > 1]
     likely = [each for each in labels if each.hints("outcome") or each.has_default_labels]
     worded = [each for each in labels if 1 < each.distinct < each.filled and each.numeric < 0.9]
     return sorted(
         likely or worded,
-        key=lambda each: (not each.hints("outcome"), each.distinct < 2, not each.has_default_labels, each.distinct),
+        key=lambda each: (not each.hints("outcome"), not each.has_default_labels, each.distinct),
     )
 
 
@@ -244,7 +244,7 @@ def _names_models(connection: Connection, table: Table, column: Column, key: lis
 
 def _is_cluster(connection: Connection, table: Table, column: Column, outcome: Column) -> bool:
     """The outcome never varies within the column's values, and they repeat too often for that to be chance."""
-    if not _FEWEST_CLUSTERS <= column.distinct < column.filled or outcome.distinct < 2:
+    if not _FEWEST_CLUSTERS <= column.distinct < column.filled or column.is_measure:
         return False
     groups, mixed, repeats = _within(connection, table, [column], outcome)
     return not mixed and repeats >= max(_FEWEST_CLUSTERS, groups / 5)

@@ -97,8 +97,8 @@ def _forecasts(found: Findings, path: str, two_files: bool) -> list[str]:
     if dates := found.issued:
         lines.append(f"  # issued_at: {_yaml(dates[0].name)}  # if this dates each forecast{_others(dates)}")
     if clusters := found.clusters:
-        why = f"it repeats, and the outcome is constant within it{_others(clusters)}"
-        lines.append(f"  cluster: {_yaml(clusters[0].name)}  # {why}")
+        why = f"if its records share one outcome: the outcome is constant within it{_others(clusters)}"
+        lines.append(f"  # cluster: {_yaml(clusters[0].name)}  # {why}")
     elif subjects := found.subjects:
         lines.append(f"  # cluster: {_yaml(subjects[0].name)}  # if records that share it are not independent")
     return [
@@ -124,6 +124,8 @@ def _outcomes(found: Findings, path: str | None) -> list[str]:
             "  # absent: negative  # every row is an event; needs event.horizon, or event.closed: true",
             "  # outcome:  # a column of labels, or of amounts with event.positive: {above: 0}",
         ]
+    elif len(found.outcomes) > 1 and not found.outcomes[0].hints("outcome"):
+        lines.append(f"  outcome:  # REQUIRED: it could be {_yaml(found.outcomes[0].name)}{_others(found.outcomes)}")
     else:
         none = "no column looks like an outcome. For an amount, add event.positive: {above: 0}"
         lines.append(_choice("outcome", found.outcomes, none))

@@ -1,13 +1,15 @@
 """Checks on the classified records that stop a run whose score would mislead."""
 
+import math
+from collections.abc import Iterator
 from fractions import Fraction
 
-from brier_report.database import Connection, rows, value
-from brier_report.errors import InputError, listed, printable, quoted
+from brier_report.database import Connection, rows
+from brier_report.errors import InputError, printable, quoted
 from brier_report.params.schema import Params
-from brier_report.records.cells import Cells
 from brier_report.records.tables import Table
 from brier_report.statuses import REASONS
+from brier_report.words import counted
 
 _MENDS = {
     "blank_id": "Fill in the ids, or name another column in forecasts.id.",
@@ -19,20 +21,47 @@ _MENDS = {
     "bad_filter_value": "Correct the values, or the range in where.",
     "conflicting_outcomes": "Correct the rows, or choose among them with outcomes.version and outcomes.keep.",
     "unknown_label": "List each label in event.positive, event.negative, event.pending or event.void.",
-    "event_before_forecast": "Check forecasts.issued_at and outcomes.occurred_at.",
+    "event_before_forecast": "If an id can have the event more than once, add event.recurring: true. Otherwise check "
+    "forecasts.issued_at and outcomes.occurred_at, or remove the forecasts that were made after the event.",
+    "forecast_after_outcome": "Check the dates, or remove the forecasts that were made with the outcome known.",
 }
 
 
 def too_many_invalid(connection: Connection, params: Params, forecasts: Table, outcomes: Table) -> None:
-    total, invalid = rows(connection, "SELECT count(*), count(*) FILTER (status = 'invalid') FROM records")[0]
-    if Fraction(invalid, total) <= Fraction(params.max_invalid):
+    """The allowance holds for all the records, and for each class: a few records in a hundred can be every event."""
+    tests = ("true", "status = 'invalid'", "outcome = 1", "outcome = 0")
+    census = ", ".join(f"count(*) FILTER ({test})" for test in tests)
+    total, invalid, events, non_events = rows(connection, f"SELECT {census} FROM records")[0]
+    if not invalid:
         return
+    allowed = Fraction(params.max_invalid)
     origin = forecasts.origin if forecasts is outcomes else f"{forecasts.origin} and {outcomes.origin}"
-    lines = [
-        f"{origin}: {invalid:,} of {total:,} records ({invalid / total:.1%}) are invalid, "
-        f"and max_invalid allows {params.max_invalid.scaleb(2).normalize():f}%."
-    ]
-    faults = "FROM records WHERE status = 'invalid'"
+
+    def refusal(cause: str, which: str) -> InputError:
+        limit = f"max_invalid allows {params.max_invalid.scaleb(2).normalize():f}%"
+        return InputError(f"{origin}: {cause}, and {limit}.", *_faults(connection, which))
+
+    if invalid > allowed * total:
+        raise refusal(f"{invalid:,} of {total:,} records ({invalid / total:.1%}) are invalid", "status = 'invalid'")
+    left_out = dict(rows(connection, "SELECT left_out_as, count(*) FROM records WHERE status = 'invalid' GROUP BY 1"))
+    rarer, name = min((events, "event"), (non_events, "non-event"))
+    if (doubtful := left_out.get("doubtful", 0)) > allowed * (rarer + doubtful):
+        raise refusal(
+            f"the outcome is at fault in {counted(doubtful, 'record')}, beside {counted(rarer, name)}. Leaving such "
+            f"records out could lose {doubtful / (rarer + doubtful):.1%} of the {name}s",
+            "left_out_as = 'doubtful'",
+        )
+    for code, kept, name in (("event", events, "event"), ("non_event", non_events, "non-event")):
+        lost = left_out.get(code, 0)
+        by_chance = allowed * (kept + lost)  # if these faults had nothing to do with the outcome
+        if lost > by_chance + 3 * math.sqrt(by_chance) + 1:
+            cause = f"{lost:,} of the {kept + lost:,} {name}s ({lost / (kept + lost):.1%}) are in invalid records"
+            raise refusal(cause, f"left_out_as = '{code}'")
+
+
+def _faults(connection: Connection, which: str) -> Iterator[str]:
+    """The commonest faults of some records, with examples and the mend."""
+    faults = f"FROM records WHERE {which}"
     for reason, count in rows(connection, f"SELECT reason, count(*) {faults} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 4"):
         examples = rows(
             connection,
@@ -42,8 +71,8 @@ def too_many_invalid(connection: Connection, params: Params, forecasts: Table, o
         shown = "; ".join(
             f"{printable(found)} (id {quoted(key)})" if found else f"id {quoted(key)}" for found, key in examples
         )
-        lines += [f"- For {count:,}, {REASONS[reason][1]}: {shown}.", f"  {_MENDS[reason]}"]
-    raise InputError(*lines)
+        yield f"- For {count:,}, {REASONS[reason][1]}: {shown}."
+        yield f"  {_MENDS[reason]}"
 
 
 def no_common_records(connection: Connection, names: list[str], models: int) -> None:
@@ -58,52 +87,3 @@ def no_common_records(connection: Connection, names: list[str], models: int) -> 
             *(f"- {quoted(name)} covers {count:,} records." for name, count in zip(names, coverage, strict=True)),
             "List only those that cover the same records.",
         )
-
-
-def unmatched_outcomes(
-    connection: Connection,
-    params: Params,
-    forecasts: tuple[Cells, list[str]],
-    outcomes: tuple[Cells, list[str]],
-    counts: dict[str, int],
-) -> int:
-    """Count outcome rows with no forecast. Refuse ids that never match, or match only once they are mangled."""
-    ours, theirs = (
-        f"(SELECT {cells.key(parts)} AS key FROM {cells.table.relation})" for cells, parts in (forecasts, outcomes)
-    )
-    first, second = forecasts[0].table, outcomes[0].table
-    one_to_one = len(forecasts[1]) == len(params.forecasts.id) and not any(counts.values())
-    if one_to_one and second.size and value(connection, "SELECT count(label) FROM records") == second.size:
-        return 0
-    connection.execute(f"CREATE TABLE strays AS FROM {theirs} ANTI JOIN {ours} USING (key)")
-    strays = int(value(connection, "SELECT count(*) FROM strays"))
-    if strays:
-        near = rows(
-            connection,
-            f"""SELECT f.key, o.key
-            FROM (SELECT key, {_loose("key")} AS loose FROM {ours} ANTI JOIN {theirs} USING (key)) f
-            JOIN (SELECT key, {_loose("key")} AS loose FROM strays) o USING (loose)
-            GROUP BY ALL ORDER BY 1, 2 LIMIT 3""",
-        )
-        if near:
-            pairs = ", ".join(f"{quoted(left)} and {quoted(right)}" for left, right in near)
-            raise InputError(
-                f"Some ids in {first.origin} and {second.origin} match only once leading zeros, letter case "
-                f"or a trailing .0 are dropped: {pairs}.",
-                "Ids are compared as written. Export both id columns as text, spelt the same way.",
-            )
-    if strays == second.size:
-        examples = [value(connection, f"SELECT min(key, 3) FROM {side}") or [] for side in (ours, theirs)]
-        raise InputError(
-            f"No id in {second.origin} matches one in {first.origin}.",
-            f"{first.origin} has ids such as {listed(examples[0])}; "
-            + (f"{second.origin} has {listed(examples[1])}." if examples[1] else f"{second.origin} has none."),
-            "Name columns that hold the same ids in forecasts.id and outcomes.id.",
-        )
-    return strays
-
-
-def _loose(key: str) -> str:
-    """An id as a spreadsheet or a careless export might leave it."""
-    unpadded = rf"regexp_replace(lower(nfc_normalize({key})), '(^|\|)0+([^|])', '\1\2', 'g')"
-    return rf"regexp_replace({unpadded}, '[.,]0+($|\|)', '\1', 'g')"

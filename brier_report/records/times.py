@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from brier_report.database import Connection, Query, first_of, literal, rows, value
 from brier_report.errors import InputError, quoted
+from brier_report.params.schema import Params
+from brier_report.records.moments import Moment, from_zone, to_zone
 from brier_report.records.numbers import MISSING
 
 PERIOD_FORMATS = {
@@ -22,7 +24,7 @@ _MONTHS = (
 )
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
 _CLOCK = (
-    r"^(.*?)(?:,? at |,? |t|_|:)(\d{1,2}):(\d\d)(?::(\d\d)([.,]\d+)?)? ?(?:([ap])\.?m\.?)?"
+    r"^(.*?)(?:,? at |,? |t|_|:)(\d{1,2}):(\d\d?)(?::(\d\d?)([.,]\d+)?)? ?(?:([ap])\.?m\.?)?"
     r" ?(z|utc|gmt)? ?(?:([-+])(\d{1,2}):?(\d\d)?)?(?: utc)?$"
 )
 _DAY = r"(\d{4})(0[1-9]|1[0-2])([0-3]\d)"
@@ -38,22 +40,6 @@ _FORMS = (
 )
 
 
-@dataclass(frozen=True)
-class Moment:
-    """SQL for a time in UTC. A bare date stands for its whole day, so comparing with one compares calendar days."""
-
-    start: str
-    bare: str
-    unreadable: str = "false"
-
-    @property
-    def end(self) -> str:
-        return f"CASE WHEN {self.bare} THEN {self.start}::DATE + TIME '23:59:59.999999' ELSE {self.start} END"
-
-    def after(self, other: "Moment") -> str:
-        return f"({self.start} > {other.end})"
-
-
 @dataclass
 class _Shape:
     """What a date column holds anywhere."""
@@ -67,11 +53,12 @@ class Calendar:
     """Reads the date columns of one table. They share one order of day and month."""
 
     def __init__(
-        self, connection: Connection, relation: str, cells: dict[str, str], origin: str, name: str, stated: str | None
+        self, connection: Connection, relation: str, cells: dict[str, str], origin: str, name: str, params: Params
     ) -> None:
         """`cells` maps each date column in `relation` to its name in the file."""
         self.choices: list[str] = []
         self._table = f"{name}_dates"
+        self._zone = params.timezone
         self._shapes: dict[str, _Shape] = {}
         for cell in cells:
             untidy = f"CASE WHEN ltrim({_plain_clock(cell)}, '0:') <> '' THEN 'clocked' ELSE 'untidy' END"
@@ -89,24 +76,37 @@ class Calendar:
             if shape.untidy
         ]
         if values:
-            self._read_spellings(connection, " UNION ALL ".join(values), cells, origin, stated)
+            self._read_spellings(connection, " UNION ALL ".join(values), cells, origin, params.dates)
 
     def read(self, query: Query, cell: str) -> Moment:
         shape = self._shapes[cell]
-        cast = f"try_cast({cell} AS TIMESTAMPTZ)::TIMESTAMP" if shape.offsets else f"try_cast({cell} AS TIMESTAMP)"
-        bare, blank = f"strlen({cell}) = 10", f"{cell} IS NULL"
+        start = local = f"try_cast({cell} AS TIMESTAMP)"
+        bare, blank, zoned = f"strlen({cell}) = 10", f"{cell} IS NULL", "false"
+        if shape.offsets:
+            start, local = f"try_cast({cell} AS TIMESTAMPTZ)::TIMESTAMP", f"try_cast({cell}[:19] AS TIMESTAMP)"
+            zoned = _has_offset(cell)
         if shape.untidy:
             stem = query.add(_stem(cell))
             other = query.look_up(f"(FROM {self._table} WHERE cell = '{cell}')", stem)
             clock = f"to_microseconds(epoch_us(try_cast(split_part({cell}, ' ', 2) AS TIME)))"
-            cast = first_of(
-                [(f"{other} IS NULL", cast), (f"{stem} = {cell}", f"{other}.start")], f"{other}.start + {clock}"
+            start, local = (
+                first_of([(f"{other} IS NULL", iso), (f"{stem} = {cell}", looked_up)], f"{looked_up} + {clock}")
+                for iso, looked_up in ((start, f"{other}.start"), (local, f"{other}.local"))
             )
             bare = f"{stem} = {cell} AND coalesce({other}.bare, {bare})"
             blank = f"({blank} OR coalesce({other}.blank, false))"
-        start = query.add(cast)
-        # A column in which every time is midnight is a column of dates that a program has padded.
-        return Moment(start, query.add(bare) if shape.timed else "true", f"({start} IS NULL AND NOT {blank})")
+            zoned = f"coalesce({other}.zoned, {zoned})"
+        start = query.add(start)
+        unreadable = f"({start} IS NULL AND NOT {blank})"
+        if not shape.timed:
+            # A column in which every time is midnight is a column of dates that a program has padded.
+            return Moment(query.add(from_zone(start, self._zone)) if self._zone else start, "true", start, unreadable)
+        if self._zone:
+            local = query.add(f"CASE WHEN {zoned} THEN {to_zone(start, self._zone)} ELSE {start} END")
+            start = query.add(f"CASE WHEN {zoned} THEN {start} ELSE {from_zone(start, self._zone)} END")
+        else:
+            local = query.add(local) if shape.offsets else start
+        return Moment(start, query.add(bare), local, unreadable)
 
     def _read_spellings(
         self, connection: Connection, values: str, cells: dict[str, str], origin: str, stated: str | None
@@ -120,14 +120,17 @@ class Calendar:
             parts = f"if(short, {short_year}, if(a IS NULL, year, NULL)), coalesce(month, b), coalesce(day, year % 100)"
         date = f"try(make_date({parts}))::TIMESTAMP"
         start = f"CASE WHEN year BETWEEN 1600 AND 2999 THEN {date} + to_microseconds(micros) END"
+        start = f"coalesce(counted, {start})"
         connection.execute(
-            f"""CREATE TABLE {self._table} AS SELECT spelling, cell,
-                {{start: coalesce(counted, {start}), bare: bare, blank: blank}} AS meaning, zoned
+            f"""CREATE TABLE {self._table} AS SELECT spelling, cell, has_offset,
+                {{start: {start}, local: {start} + to_minutes(offset_minutes), bare: bare, blank: blank,
+                    zoned: has_offset OR is_unix_time}} AS meaning
             FROM {self._table}_parts; DROP TABLE {self._table}_parts"""
         )
-        timed = f"SELECT DISTINCT cell FROM {self._table} WHERE zoned OR meaning.start <> meaning.start::DATE"
-        for (cell,) in rows(connection, timed):
+        timed = f"FROM {self._table} WHERE has_offset OR meaning.start <> meaning.start::DATE"
+        for cell, offsets in rows(connection, f"SELECT cell, bool_or(has_offset) {timed} GROUP BY cell"):
             self._shapes[cell].timed = True
+            self._shapes[cell].offsets |= offsets
 
     def _order(self, connection: Connection, cells: dict[str, str], origin: str, stated: str | None) -> str | None:
         if stated == "year_first":
@@ -187,16 +190,17 @@ class Calendar:
             )
 
 
-def fixed_moment(connection: Connection, text: str, key: str, stated: str | None) -> Moment:
+def fixed_moment(connection: Connection, text: str, key: str, params: Params) -> Moment:
     """A date that the parameters give, such as as_of."""
     query = Query(f"(SELECT {literal(text)} AS written)")
     name = f"fixed_{key.encode().hex()}"
-    moment = Calendar(connection, query.sql, {"written": key}, "The parameters", name, stated).read(query, "written")
-    start, bare = rows(connection, f"SELECT {moment.start}::VARCHAR, {moment.bare} FROM {query.sql}")[0]
+    moment = Calendar(connection, query.sql, {"written": key}, "The parameters", name, params).read(query, "written")
+    parts = f"{moment.start}::VARCHAR, {moment.local}::VARCHAR, {moment.bare}"
+    start, local, bare = rows(connection, f"SELECT {parts} FROM {query.sql}")[0]
     if start is None:
         raise InputError(f"{key} is {quoted(text)}, which is not a date. Write it as 2026-09-30.")
     # Unlike a column, one stated midnight is meant as that instant.
-    return Moment(f"TIMESTAMP '{start}'", "true" if bare and ":" not in text else "false")
+    return Moment(f"TIMESTAMP '{start}'", "true" if bare and ":" not in text else "false", f"TIMESTAMP '{local}'")
 
 
 def _is_iso(cell: str) -> str:
@@ -279,6 +283,7 @@ def _split(values: str) -> str:
         CASE WHEN {either} THEN {whole("n.first")} END AS a, CASE WHEN {either} THEN {whole("n.middle")} END AS b,
         CASE WHEN {real_clock} THEN ({seconds}) * 1000000 + {fraction} END AS micros,
         clock.hour = '' AND (count IS NULL OR n.first <> '' OR (count < 1e5 AND count = floor(count))) AS bare,
-        clock.zone <> '' OR clock.sign <> '' AS zoned,
+        clock.zone <> '' OR clock.sign <> '' AS has_offset, {offset} AS offset_minutes,
+        coalesce(count >= 1e8 AND counted IS NOT NULL, false) AS is_unix_time,
         text IN ({", ".join(map(literal, [*MISSING, "nat", "none"]))}) AS blank
         FROM {query.sql}"""

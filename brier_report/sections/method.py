@@ -67,10 +67,16 @@ def _labels(subject: Subject) -> str:
         )
         text += f"; {joined([*map(named, labels.negative)], 'or')} counts as 0" if labels.negative else ""
         text += ", being the only other label in the file." if labels.negative_inferred else "."
+    if event.negative and isinstance(event.positive, Above):
+        text += f" {joined([*map(named, event.negative)], 'or')} counts as 0."
     if event.void:
         text += f" {joined([*map(named, event.void)], 'or')} is void."
     if outcomes.absent == "negative":
         text += " A record whose window ended with no event listed counts as 0."
+    if outcomes.absent == "negative" and outcomes.complete:
+        text += " The author states that no event is missing, so that was not checked."
+    if outcomes.exact_ids:
+        text += " The author states that ids which merely look alike are different records."
     if (row := subject.results.worked_row) and row.label:
         text += f" For example, {subject.record(row.id)} has {named(row.label)} and counts as {row.outcome}."
     return text
@@ -101,7 +107,12 @@ def _horizon(subject: Subject) -> str:
         return "The author states that every window has ended." if event.closed else NOT_STATED
     if as_of:
         text += f" A window that is still open at {as_of} is pending, even if its event has already occurred."
-    return f"{text} Times are in UTC; a date with no time stands for its whole day, and both ends are included."
+    if event.recurring:
+        text += " The event can recur, so each forecast looks only at the events inside its own window."
+    calendar = "A time with no offset is in UTC, and meets a date on the day written in it"
+    if zone := subject.params.timezone:
+        calendar = f"Days and times with no offset are those of {zone}"
+    return f"{text} {calendar}. A date with no time stands for its whole day, and both ends are included."
 
 
 def _probability(subject: Subject) -> str:
@@ -109,6 +120,8 @@ def _probability(subject: Subject) -> str:
     source = f"rows of {named(forecasts.model)}" if forecasts.model else "column"
     text = f"{named(subject.model.name)} ({source}){', written in percent' if forecasts.scale == 'percent' else ''}. "
     text += f"{_METHODS[forecasts.method]}." if forecasts.method else f"How it was made is {NOT_STATED}."
+    if forecasts.scale == "percent" and forecasts.scale_confirmed:
+        text += " The author states that values up to 1 are percentages too."
     if forecasts.complement:
         text += (
             f" {joined([*map(named, forecasts.complement)])} gave the opposite label’s probability, so 1 − p is used."

@@ -7,17 +7,19 @@ from brier_report.statuses import REASONS, STATUSES
 from brier_report.words import are, counted, joined, named, percent, score, sentence
 
 _IDS_IN_LEDGER = 4
+_FILES_NAMED = 5
 _RUN_COUNTS = {
     "outside_where": "forecast rows outside the filter",
     "issued_after_as_of": "forecasts issued after the cut-off",
+    "issued_after_outcome": "forecasts made once the outcome was settled",
     "repeated_forecasts": "repeated forecast rows, counted once",
     "replaced_forecasts": "forecasts replaced by the one that counts",
     "outcomes_outside_where": "outcome rows outside the filter",
     "versions_after_as_of": "outcome versions dated after the cut-off",
+    "outcomes_after_as_of": "outcome rows dated after the cut-off",
     "repeated_outcomes": "repeated outcome rows, counted once",
     "replaced_outcomes": "outcome rows replaced by the one that counts",
     "unmatched_outcomes": "outcome rows with no forecast",
-    "other_lines": "notes, totals and repeated headers",
 }
 
 
@@ -62,14 +64,25 @@ def blocks(subject: Subject) -> list[Block]:
         header = ["Model", "Its own records", "Score on those", f"Score on the common {counts.scored:,}"]
         note = "Scores on different records cannot be compared. The rest of this report uses the common records."
         found.append(Table("Each model’s coverage", header, "lrrr", rows, note))
-    run_counts = subject.manifest.run_counts
-    if aside := [
-        f"{words.capitalize()}: {count:,}"
-        for name, words in _RUN_COUNTS.items()
-        if (count := getattr(run_counts, name))
-    ]:
+    if aside := _set_aside(subject):
         found += [Paragraph("In the input files as a whole, these rows did not become records:"), Bullets(aside)]
     return found
+
+
+def _set_aside(subject: Subject) -> list[str]:
+    counts, files = subject.manifest.run_counts, subject.manifest.passed_over
+    lines = [
+        f"{words.capitalize()}: {count:,}" for name, words in _RUN_COUNTS.items() if (count := getattr(counts, name))
+    ]
+    places = [
+        f"{each.file}, {'line' if each.count == 1 else 'lines'} {', '.join(map(str, each.lines))}"
+        + (", …" if each.count > len(each.lines) else "")
+        for each in files[:_FILES_NAMED]
+    ]
+    if others := sum(each.count for each in files) or counts.other_lines:
+        where = "; ".join(places + (["…"] if len(files) > _FILES_NAMED else []))
+        lines.append(f"Titles, notes, totals and repeated headers: {others:,}" + (f" ({where})" if where else ""))
+    return lines
 
 
 def _row(line: LedgerLine, total: int) -> list[str]:

@@ -1,0 +1,104 @@
+"""A record's status, from its forecast, its outcome and their dates."""
+
+from collections.abc import Collection
+
+from brier_report.database import ID_ORDER, Query, first_of
+from brier_report.params.schema import Params
+from brier_report.records.moments import Moment
+from brier_report.records.outcomes import Kind
+from brier_report.statuses import REASONS
+
+Cases = list[tuple[str, str]]  # a condition in SQL, and the reason that it gives
+
+_OUTCOME_FAULTS = {
+    Kind.CONFLICT: "conflicting_outcomes",
+    Kind.UNKNOWN: "unknown_label",
+    Kind.BAD_DATE: "bad_date",
+    Kind.BAD_FILTER_VALUE: "bad_filter_value",
+}
+
+
+def records_query(
+    relation: str, params: Params, names: list[str], models: int, as_of: Moment | None, as_history: bool
+) -> str:
+    """SQL for the records, in their fixed order. `names` are the columns of `relation`."""
+    slots = [(f"probability_{i + 1}", f"written_{i + 1}") for i in range(models)]
+    slots += [(f"baseline_{i + 1}", f"written_baseline_{i + 1}") for i in range(len(params.baseline_columns))]
+    issued, end, occurred = (Moment.in_columns(name, names) for name in ("issued", "matures", "occurred"))
+    query = Query(relation)
+    faults = [(f"kind = {kind}", reason) for kind, reason in _OUTCOME_FAULTS.items()] + hindsight(params, names)
+    query.define(invalid=f"coalesce(fault, {_as_reason(faults)})")
+    query.define(follow_up=_as_reason(_follow_up(params, as_of, end, occurred)))
+    lacking = " OR ".join(f"{slot} IS NULL" for slot, _ in slots)
+    settled = f"(follow_up IS NULL OR follow_up IN ({_reasons_of('scored')}))"
+    outcome = f"(follow_up IS NULL AND kind = {Kind.EVENT})"
+    columns = {
+        "id": "coalesce(id, '(row ' || row || ')')",
+        "reason": f"coalesce(invalid, CASE WHEN {lacking} THEN 'missing_forecast'::reason ELSE follow_up END)",
+        "detail": "CASE WHEN fault IS NOT NULL THEN fault_detail WHEN invalid IS NOT NULL THEN outcome_detail END",
+        "outcome": f"CASE WHEN invalid IS NULL AND {settled} THEN {outcome}::TINYINT END",
+        "label": "label" if "label" in names else "NULL::VARCHAR",
+        "rounded": "rounded",
+    }
+    groups = [name for name in names if name.startswith(("cohort_", "segment_", "band"))]
+    plain = [name for pair in slots for name in pair] + ["weight", "issued_at", "matures_at", "occurred_at", "cluster"]
+    columns |= {name: name for name in plain if name in names or name.startswith(("probability_", "written_"))}
+    columns |= {name: name for name in groups}
+    if "outcome_id" in names:
+        columns["outcome_id"] = "outcome_id"
+    in_doubt = f"fault IS NULL AND kind <> {Kind.NON_EVENT}"
+    columns["left_out_as"] = first_of(
+        [(f"invalid IS NULL OR NOT {settled}", "NULL"), (in_doubt, "'doubtful'"), (outcome, "'event'")],
+        f"CASE WHEN kind IS NULL OR kind IN ({Kind.EVENT}, {Kind.NON_EVENT}) THEN 'non_event' END",
+    )
+    if as_history:
+        dates = [moment.end for moment in [end or occurred] if moment] + ["version_end"] * ("version_end" in names)
+        columns["known_at"] = f"greatest({', '.join(dates)})" if dates else "NULL::TIMESTAMP"
+        columns["issued_by"] = issued.end if issued else "NULL::TIMESTAMP"
+    listed = ", ".join(f"{sql} AS {name}" for name, sql in columns.items())
+    order = ID_ORDER if params.forecasts.id else "row"
+    ordered = f"SELECT * EXCLUDE (row) FROM (SELECT row, {listed} FROM {query.sql}) ORDER BY {order}"
+    statuses = [(f"reason = '{reason}'::reason", f"'{status}'") for reason, (status, _) in REASONS.items()]
+    status = first_of([("reason IS NULL", "'scored'"), *statuses])
+    return f"SELECT id, {status} AS status, reason::VARCHAR AS reason, * EXCLUDE (id, reason) FROM ({ordered})"
+
+
+def hindsight(params: Params, names: Collection[str]) -> Cases:
+    """When a forecast was made with the answer known. `names` are the columns at hand."""
+    issued, end, occurred = (Moment.in_columns(name, names) for name in ("issued", "matures", "occurred"))
+    cases: Cases = []
+    if issued and occurred:
+        cases.append((f"kind = {Kind.EVENT} AND {issued.after(occurred)}", "event_before_forecast"))
+        if params.outcomes.absent != "negative":  # in a file of events, another row settles nothing
+            cases.append((f"kind = {Kind.NON_EVENT} AND {issued.after(occurred)}", "forecast_after_outcome"))
+    if issued and end and (params.forecasts.window_to or params.forecasts.window_from):
+        cases.append((issued.after(end), "forecast_after_outcome"))
+    return cases
+
+
+def _reasons_of(status: str) -> str:
+    return ", ".join(f"'{reason}'::reason" for reason, (its_status, _) in REASONS.items() if its_status == status)
+
+
+def _as_reason(cases: Cases) -> str:
+    return first_of([(test, f"'{reason}'::reason") for test, reason in cases], "NULL::reason")
+
+
+def _follow_up(params: Params, as_of: Moment | None, end: Moment | None, occurred: Moment | None) -> Cases:
+    """Why an outcome is not simply what its row says. An open window is pending even once its event has occurred:
+    events resolve first, so scoring only the resolved records would overstate their rate."""
+    cases = [(f"kind = {Kind.VOID}", "void_outcome")]
+    if end:
+        cases.append((f"{end.start} IS NULL", "window_not_started"))
+        if as_of:
+            cases.append((end.after(as_of), "window_open"))
+    cases.append(("kind IS NULL", "no_event_listed" if params.outcomes.absent == "negative" else "no_outcome"))
+    cases.append((f"kind = {Kind.PENDING}", "no_outcome"))
+    cases.append((f"kind = {Kind.NOT_YET_SAID}", "outcome_after_as_of"))
+    if occurred and end:
+        cases.append((f"kind = {Kind.EVENT} AND {occurred.after(end)}", "event_after_window"))
+    elif occurred and as_of and params.event.closed:
+        cases.append((f"kind = {Kind.EVENT} AND {occurred.after(as_of)}", "event_after_window"))
+    elif occurred and as_of:
+        cases.append((occurred.after(as_of), "outcome_after_as_of"))
+    return cases

@@ -1,7 +1,9 @@
 """Why a score changed, in words. The report's section and the diff command share them."""
 
 from brier_report.manifest import Change, ChangePart, Profile
-from brier_report.words import joined, named, percent, score, signed
+from brier_report.records.labels import group_key
+from brier_report.spellings import keys_of
+from brier_report.words import against, counted, joined, named, percent, score, signed
 
 _NAMES = {
     "convention": "Convention",
@@ -32,20 +34,25 @@ def story(change: Change) -> list[str]:
         ]
     else:
         sentences = [
-            f"The score went from {score(change.old)} to {score(change.new)}, a change of "
+            f"The score went from {against(change.old, change.new, word='to')}, a change of "
             f"{signed(change.new - change.old)}."
         ]
     if change.conventions:
         sentences.append(
-            f"The two differ in {joined(change.conventions)}, so they do not measure quite the same thing."
+            f"The two differ in {joined(change.conventions)}, so as stated they do not measure quite the same thing."
+        )
+    if change.reissued:
+        sentences.append(
+            f"For {counted(change.reissued, 'id')}, the issue date or the window differs, so the later record counts "
+            "as another forecast."
         )
     if not change.parts:
-        return [*sentences, f"The model’s part in this cannot be isolated, because {change.why_no_parts}."]
+        return [*sentences, f"The causes of the change cannot be isolated, because {change.why_no_parts}."]
     if change.realigned:
-        sentences.append("Some outcomes only changed places between ids: that is a realignment.")
-    forecasts = change.parts[-1]
+        sentences.append("As many outcomes went from 0 to 1 as from 1 to 0, as in a realignment of outcomes and ids.")
+    forecasts = next(part for part in change.parts if part.name == "forecasts")
     if not forecasts.records:
-        return [*sentences, "No scored record’s forecast changed, so none of this is a better or a worse model."]
+        return [*sentences, "None of the change comes from revised forecasts."]
     effect = (
         f"{'lowered' if forecasts.value < 0 else 'raised'} the score by {score(abs(forecasts.value))}"
         if forecasts.value
@@ -54,7 +61,7 @@ def story(change: Change) -> list[str]:
     caution = (
         "With the convention changed too, that is no measure of the model."
         if change.conventions
-        else "Only that part can reflect a better or a worse model, and it is not tested against chance."
+        else "That part is not tested against chance."
     )
     return [*sentences, f"Changed forecasts {effect}. {caution}"]
 
@@ -70,10 +77,12 @@ def profile_rows(old: Profile, new: Profile) -> list[list[str]]:
     ):
         before, after = getattr(old, name), getattr(new, name)
         rows.append([label, score(before), score(after), signed(None if None in (before, after) else after - before)])
-    was, now = ({(each.column, each.value): each.share for each in side.mix} for side in (old, new))
+    keys = keys_of((each.value for each in old.mix + new.mix), group_key)
+    spelt = {(each.column, keys[each.value]): each.value for each in old.mix + new.mix}
+    was, now = ({(each.column, keys[each.value]): each.share for each in side.mix} for side in (old, new))
     shared = {column for column, _ in was} & {column for column, _ in now}
     shifts = [(key, was.get(key, 0.0), now.get(key, 0.0)) for key in was | now if key[0] in shared]
-    for (column, value), before, after in sorted(shifts, key=lambda shift: -abs(shift[2] - shift[1]))[:_MOST_SHIFTS]:
+    for (column, key), before, after in sorted(shifts, key=lambda shift: -abs(shift[2] - shift[1]))[:_MOST_SHIFTS]:
         points = f"{100 * (after - before):+.1f} points".replace("-", "−")
-        rows.append([f"Share of {column} {named(value)}", percent(before), percent(after), points])
+        rows.append([f"Share of {column} {named(spelt[column, key])}", percent(before), percent(after), points])
     return rows

@@ -2,12 +2,13 @@
 
 from fractions import Fraction
 
-from brier_report import conventions
+from brier_report import conventions, reissues
 from brier_report.database import ID_ORDER, Connection, first_of, literal, rows, value
 from brier_report.evaluation.totals import totals
 from brier_report.evidence import Evidence
 from brier_report.exact import moments
 from brier_report.manifest import Change, ChangePart
+from brier_report.newly_scored import newly_scored
 from brier_report.records.labels import label_key
 
 _IDS_KEPT = 100
@@ -43,17 +44,23 @@ def compare(old: Evidence, new: Evidence, name_leavers: bool = True) -> Change:
     connection = new.connection
     before, after = totals(old, "probability_1"), totals(new, "probability_1")
     differences = conventions.differing(old, new)
+    has_ids = old.manifest.has_ids and new.manifest.has_ids
+    reissued = reissues.find(old, new, differences) if has_ids else 0
     change = Change(
         old=None if before.brier is None else float(before.brier),
         new=None if after.brier is None else float(after.brier),
         parts=[],
         conventions=differences,
+        reissued=reissued,
+        newly_scored=newly_scored(old, new),
     )
-    if not (old.manifest.has_ids and new.manifest.has_ids):
+    if not has_ids:
         return change.model_copy(update={"why_no_parts": "the records are known only by their row numbers"})
-    common = value(connection, f"SELECT count(*) FROM {_side(old)} SEMI JOIN {_side(new)} USING (id)")
+    common = value(connection, f"SELECT count(*) FROM {_side(old)} SEMI JOIN {_side(new)} USING (id)") - reissued
     if not common or before.brier is None or after.brier is None:
-        why = "one of the two has no score" if common else "the two have no id in common"
+        why = (
+            "one of the two has no score" if common else f"the two have no {'forecast' if reissued else 'id'} in common"
+        )
         return change.model_copy(update={"why_no_parts": why, "common_ids": common})
 
     connection.execute(f"CREATE OR REPLACE TEMP TABLE moved AS {_moved(old, new, differences)}")
@@ -67,11 +74,8 @@ def compare(old: Evidence, new: Evidence, name_leavers: bool = True) -> Change:
         # A step that leaves no record has no score; its change falls to the next.
         reached = (steady_error + error) / (steady_weight + weight) if steady_weight + weight else score
         count, ids = rows(connection, f"SELECT count(*), {first_ids} FROM moved WHERE {members}")[0]
-        parts.append(
-            ChangePart(
-                name=name, value=float(reached - score), exact=str(reached - score), records=count, ids=ids or []
-            )
-        )
+        step, named = reached - score, list(dict.fromkeys(ids or []))  # a reissued id both goes and comes
+        parts.append(ChangePart(name=name, value=float(step), exact=str(step), records=count, ids=named))
         score = reached
     assert score == after.brier
     swaps = rows(connection, "SELECT count(*) FILTER (y < new_y), count(*) FILTER (y > new_y) FROM moved WHERE now")[0]
@@ -84,10 +88,10 @@ def _sums(connection: Connection, members: str, p: str, y: str, w: str) -> tuple
     return error, sum((part.weight for part in found.values()), Fraction(0))
 
 
-def _side(evidence: Evidence) -> str:
-    ends = "matures_at" if evidence.params.has_window else "NULL::TIMESTAMP"
+def _side(evidence: Evidence, is_reissue: str = "false") -> str:
     return f"""(SELECT id, status, reason, probability_1 AS p, coalesce(written_1, probability_1) AS written,
-        outcome AS y, label, {ends} AS ends, {evidence.weight or "'1'"} AS w
+        outcome AS y, label, {reissues.window_end(evidence)} AS ends, {evidence.weight or "'1'"} AS w,
+        {is_reissue} AS is_reissue
         FROM {evidence.records} WHERE status <> 'invalid')"""
 
 
@@ -105,14 +109,18 @@ def _moved(old: Evidence, new: Evidence, differences: list[str]) -> str:
             CASE WHEN NOT now THEN o.p WHEN NOT (stays OR resolves OR shifts) OR {same_forecast}
                 OR ({both_flipped}) THEN n.p ELSE o.p END AS p,
             CASE WHEN now THEN n.w ELSE o.w END AS w
-        FROM {_side(old)} o FULL JOIN {_side(new)} n USING (id))
+        FROM {_side(old)} o FULL JOIN {_side(new, f"id IN (FROM {reissues.TABLE})")} n USING (id, is_reissue))
         WHERE was <> now OR (stays AND (old_p <> new_p OR old_y <> new_y OR old_y <> y OR old_w <> w))"""
 
 
 def _reread(new: Evidence, differences: list[str]) -> str:
     """SQL for an old outcome under the new convention. Where the rules differ, the new outcome is the only guide."""
     relabelled = conventions.LABELS in differences
-    rules = {conventions.HORIZON, conventions.RUBRIC, conventions.KEPT_OUTCOME, *[conventions.EVENT] * (not relabelled)}
+    rules = {conventions.HORIZON, conventions.RUBRIC, conventions.KEPT_OUTCOME}
+    if not relabelled:
+        rules.add(conventions.EVENT)
+    if new.params.has_window:
+        rules.add(conventions.KEPT_FORECAST)  # the window may move with the forecast that is kept
     if rules & {*differences}:
         return "n.y"
     if not relabelled:

@@ -3,7 +3,8 @@
 from brier_report.evidence import Evidence
 from brier_report.params.schema import Above
 from brier_report.params.values import horizon_parts, name_key
-from brier_report.records.labels import PENDING
+from brier_report.records.labels import PENDING, label_key
+from brier_report.spellings import keys_of
 
 EVENT, HORIZON, RUBRIC = "the event", "the horizon", "the rubric"
 LABELS, ABSENCE = "the meaning of the labels", "the meaning of an absent outcome"
@@ -55,7 +56,8 @@ def _roles(evidence: Evidence) -> dict[str, str]:
         "negative": labels.negative,
         "void": event.void,
     }
-    return {name_key(label): role for role, members in lists.items() for label in members}
+    keys = keys_of((label for members in lists.values() for label in members), label_key)
+    return {keys[label]: role for role, members in lists.items() for label in members}
 
 
 def _cut(evidence: Evidence) -> Above | None:

@@ -6,6 +6,9 @@ from pydantic import BaseModel, ConfigDict
 
 FORMAT = 1
 
+ShiftName = Literal["skill", "auc", "observed_to_expected"]
+Movement = Literal["worse", "better", "changed", "unclear"]  # changed: clearly, but neither for better nor for worse
+
 
 class Part(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
@@ -117,6 +120,23 @@ class Profile(Part):
         )
 
 
+class Shift(Part):
+    """One figure, on the earlier records and on the newly scored ones. Skill is against each side's own rate."""
+
+    name: ShiftName
+    earlier: float | None
+    later: float | None
+    movement: Movement | None  # None where a side has no interval
+
+
+class NewlyScored(Part):
+    earlier: int
+    later: int
+    told_by: Literal["id", "issue_date"] | None  # None: the later records may include the earlier ones
+    provisional: bool  # a side has pending records and no window, so the order of resolving chose its scored ones
+    shifts: list[Shift]
+
+
 class Change(Part):
     """Why the first model's score differs between two archives."""
 
@@ -127,6 +147,8 @@ class Change(Part):
     common_ids: int = 0
     conventions: list[str] = []  # those that differ
     realigned: bool = False
+    reissued: int = 0  # ids that now have another issue date or window, and are not among `common_ids`
+    newly_scored: NewlyScored | None = None
     old_digest: str = ""
     old_profile: Profile | None = None
 

@@ -75,11 +75,15 @@ def bearing_out(write: Format, figures: Sequence[float | None], marks: Sequence[
     return partial(write, more=more)
 
 
-def against(one: float | None, other: float | None, write: Format = score, word: str = "against") -> str:
+def told_apart(one: float | None, other: float | None, write: Format = score) -> tuple[str, str]:
     """Two figures, which look equal only if they are."""
-    if one is not None and other is not None and one != other:
+    if one is not None and other is not None and not math.isclose(one, other, rel_tol=1e-12):
         write = bearing_out(write, [one, other], [(one + other) / 2])
-    return f"{write(one)} {word} {write(other)}"
+    return write(one), write(other)
+
+
+def against(one: float | None, other: float | None, write: Format = score, word: str = "against") -> str:
+    return f" {word} ".join(told_apart(one, other, write))
 
 
 def _side(figure: float, mark: float) -> int:

@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 from reports import SHOPS, html_text, pdf_text
 
 import brier_report
-from brier_report.change_words import story
+from brier_report.change_words import profile_rows, story
 from brier_report.compare import compare
 from brier_report.database import connect, parquet
 from brier_report.evidence import Evidence
+from brier_report.manifest import Profile, SegmentShare
 from brier_report.study import prepare, request
 
 NOTHING = dict.fromkeys(["convention", "population", "new_outcomes", "corrected_outcomes", "forecasts"], 0)
@@ -48,7 +49,8 @@ def test_aligning_swapped_outcomes_is_a_realignment(tmp_path):
     assert found["details"]["corrected_outcomes"]["ids"] == ["R1", "R2"]
     text = " ".join(command("diff", *archives).stdout.split())
     assert "Realignment -0.8000 2 records R1, R2" in text
-    assert "none of this is a better or a worse model" in text
+    assert "None of the change comes from revised forecasts" in text
+    assert "nothing here shows how the model does on new records" in text
 
 
 def test_an_outcome_that_arrives_is_all_of_the_change():
@@ -137,6 +139,96 @@ def test_the_same_file_read_by_other_rules_is_all_convention_either_way(data, on
 def test_a_window_that_has_since_ended_is_a_new_outcome():
     found = change(DATED, DATED, windowed("4w", as_of="2026-03-01"), windowed("28d"))
     assert (parts(found), found.conventions) == (NOTHING | {"new_outcomes": Fraction(9, 200)}, [])
+
+
+def issued(data, day):
+    lines = data.splitlines()
+    return "\n".join([f"{lines[0]},at", *(f"{line},{day}" for line in lines[1:])]) + "\n"
+
+
+ISSUED = {"forecasts": {"issued_at": "at"}}
+
+
+@pytest.mark.parametrize(
+    ("old_keys", "new_keys"),
+    [
+        (ISSUED, ISSUED),
+        (revised("last"), revised("last")),
+        (windowed("30d"), windowed("60d", "2027-03-31")),
+        (windowed("30d") | revised("last"), windowed("30d", "2027-03-31") | revised("last")),
+        ({"forecasts": {"window_to": "at"}, "as_of": "2028-01-01"},) * 2,
+    ],
+)
+def test_the_same_ids_a_year_later_are_other_forecasts(old_keys, new_keys):
+    found = change(issued(FOUR_RECORDS, "2026-01-01"), issued(CORRECTED, "2027-01-01"), old_keys, new_keys)
+    assert (found.parts, found.reissued, found.common_ids, found.newly_scored.later) == ([], 4, 0, 4)
+    assert "no forecast in common" in " ".join(story(found))
+
+
+def test_an_id_that_is_issued_again_goes_and_comes_in_the_population():
+    found = change(DATED, DATED.replace("R3,0.6,1,2026-02-15", "R3,0.6,0,2026-03-15"), ISSUED, ISSUED)
+    assert parts(found) == NOTHING | {"population": Fraction(36 - 16, 300)}
+    assert (found.parts[1].records, found.parts[1].ids, found.common_ids) == (2, ["R3"], 2)
+
+
+def test_a_time_added_to_a_date_is_the_same_issue_and_another_time_is_not():
+    at = [issued(FOUR_RECORDS, f"2026-01-01{time}") for time in ("", " 09:00", " 15:00")]
+    assert [change(old, at[2], ISSUED, ISSUED).reissued for old in at] == [0, 4, 0]
+
+
+REVISION = "R3,0.9,1,2026-03-01\n"
+
+
+def test_a_revision_that_keep_chooses_is_a_changed_forecast():
+    keys = revised("last")
+    assert parts(change(DATED, DATED + REVISION, keys, keys)) == NOTHING | {"forecasts": Fraction(-1, 20)}
+    found = change(DATED, DATED + REVISION, windowed("30d", "2026-02-20") | keys, windowed("30d") | keys)
+    assert parts(found) == NOTHING | {"new_outcomes": Fraction(9, 200), "forecasts": Fraction(-1, 20)}
+
+
+def test_a_forecast_issued_after_the_outcome_was_known_is_no_revision():
+    keys = revised("last")
+    found = change(DATED, DATED + REVISION, keys | {"as_of": "2026-02-20"}, keys)
+    assert parts(found) == NOTHING | {"population": Fraction(-1, 20)}
+
+
+@pytest.mark.parametrize(("one", "zero"), [("1.0", "0.0"), ("1.00", "0"), ("1.000", "0.000")])
+def test_flipping_labels_is_a_change_of_convention_however_they_are_written(one, zero):
+    data = FOUR_RECORDS.replace(",1\n", f",{one}\n").replace(",0\n", f",{zero}\n")
+    found = change(data, data, new_keys=FLIPPED)
+    assert (parts(found), found.realigned) == (NOTHING | {"convention": Fraction(1, 2)}, False)
+
+
+def test_a_segment_is_one_however_its_number_is_written():
+    old, new = (
+        Profile(scored=1, brier=0, unc=0, mcb=0, dsc=0, mix=[SegmentShare(column="grade", value=value, share=1)])
+        for value in ("1.0", "1")
+    )
+    assert [row for row in profile_rows(old, new) if "grade" in row[0]] == [
+        ["Share of grade “1”", "100.0%", "100.0%", "+0.0 points"]
+    ]
+
+
+def test_previous_finds_a_cohort_however_its_number_is_written(tmp_path, study):
+    grades = {"cohorts": {"by": "shop"}}
+    params = study(SHOPS.replace("east", "1.0"), name="june", **grades)
+    assert command("run", params, "--out", tmp_path, "--cohort", "1.0", "--formats", "html").returncode == 0
+    july = study(SHOPS.replace("east", "1").replace("0.8", "0.9"), previous="june", **grades)
+    report = brier_report.open_report(july, "1")
+    assert report.results.change["old"] == 0.025
+    # The earlier score, one step down, and this score.
+    axes = report.figure("waterfall").axes[0]
+    bars = [(bar.get_y(), bar.get_height()) for bar in axes.patches]
+    assert bars == [(0.025, 0)] * 4 + [pytest.approx((0.025, -0.015))]
+    names = {text.get_position()[0]: text.get_text() for text in axes.texts if text.get_va() == "top"}
+    assert (names[0], names[5], names[6]) == ("Earlier", "Forecasts", "Now")
+
+
+@pytest.mark.parametrize(
+    ("revision", "claim"), [("0.9", "lowered the score by 0.0075"), ("0.7", "raised the score by 0.0125")]
+)
+def test_changed_forecasts_are_said_to_move_the_score_the_way_that_they_do(revision, claim):
+    assert claim in " ".join(story(change(FOUR_RECORDS, FOUR_RECORDS.replace("0.8", revision))))
 
 
 TABLES = st.dictionaries(

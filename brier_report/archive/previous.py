@@ -12,6 +12,8 @@ from brier_report.errors import InputError, printable, quoted
 from brier_report.evidence import Evidence
 from brier_report.manifest import Change, Profile
 from brier_report.params.values import name_key
+from brier_report.records.labels import group_key
+from brier_report.spellings import keys_of
 
 
 class Previous:
@@ -52,4 +54,5 @@ def change_since(folder: Path, new: Evidence, name_leavers: bool) -> Change:
 
 
 def _matchable(key: Mapping[str, str]) -> frozenset[tuple[str, str]]:
-    return frozenset((name_key(column), value.lower()) for column, value in key.items())
+    keys = keys_of(key.values(), group_key)
+    return frozenset((name_key(column), keys[value]) for column, value in key.items())

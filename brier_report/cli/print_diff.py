@@ -1,5 +1,6 @@
 """What `diff` prints."""
 
+from brier_report import newly_scored_words
 from brier_report.archive.difference import Difference
 from brier_report.change_words import part_ids, part_name, profile_rows, story
 from brier_report.cli.terminal import columns, say
@@ -20,3 +21,8 @@ def diff(found: Difference) -> None:
         )
     elif change.old_profile:
         columns([["", "Old", "New", "Change"], *profile_rows(change.old_profile, found.new_profile)], "lrrr")
+    if newly := change.newly_scored:
+        for line in newly_scored_words.story(newly, change.conventions):
+            say(line)
+        if rows := newly_scored_words.rows(newly):
+            columns([newly_scored_words.header(newly), *rows], "lrrl")

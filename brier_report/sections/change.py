@@ -1,5 +1,6 @@
 """Why the score differs from the previous run's."""
 
+from brier_report import newly_scored_words
 from brier_report.blocks import Block, Chart, Figures, Heading, Paragraph, Table
 from brier_report.change_words import part_ids, part_name, profile_rows, story
 from brier_report.figures import groups
@@ -11,7 +12,7 @@ from brier_report.words import score, signed
 _ORDER = (
     "The parts are taken in this order, each on top of those before, and add up exactly. Convention: the event, "
     "horizon, rubric, labels, scale or weights. Population: records that came or went. New outcomes: records that "
-    "were still open."
+    "were still open. A better or a worse model can show in those two, as well as in revised forecasts."
 )
 
 
@@ -21,6 +22,15 @@ def blocks(subject: Subject) -> list[Block]:
         why = subject.manifest.no_change_because
         return [Heading("What changed"), Paragraph(f"There is nothing to compare with, because {why}.")] if why else []
     found: list[Block] = [Heading("What changed"), Paragraph(" ".join(story(change)))]
+    if newly := change.newly_scored:
+        found.append(Paragraph(" ".join(newly_scored_words.story(newly, change.conventions))))
+        if rows := newly_scored_words.rows(newly):
+            note = (
+                f"Skill is against each side’s own event rate. The tests share the {subject.level} level. Each side’s "
+                "weights and dependence are allowed for, and the two sides are taken as independent of each other."
+            )
+            header = newly_scored_words.header(newly)
+            found.append(Table("The later records against the earlier ones", header, "lrrl", rows, note))
     if change.parts and change.old is not None and change.new is not None:
         start, ends = change.old, (score(change.old), score(change.new))
         steps = [(part_name(change, part), part.value, signed(part.value)) for part in change.parts]

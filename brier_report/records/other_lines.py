@@ -2,83 +2,150 @@
 
 import math
 import re
+from dataclasses import dataclass
 
 from brier_report.database import Connection, among, literal, rows, value
-from brier_report.errors import InputError, listed
-from brier_report.records.formats.columns import TOTAL_WORDS, Reading
+from brier_report.errors import InputError, listed, quoted
+from brier_report.records.formats.layout import LINES_NAMED, Layout, Line, Mark
+from brier_report.records.formats.sample import are_codes, is_note, number_in
 
 _MOST_CLOSING_ROWS = 50
 
 
-def may_say_total(cell: str) -> str:
-    """SQL: whether a cell is a word for a total. The test of its first letter spares most rows the pattern."""
-    initials = " OR ".join(f"ord({cell}) | 32 = {ord(letter)}" for letter in "tsgam ")
-    return f"CASE WHEN {initials} THEN regexp_full_match({cell}, '{TOTAL_WORDS}', 'i') ELSE false END"
+@dataclass(frozen=True)
+class OtherLines:
+    first: list[tuple[Line, str]]  # the first few, each with what it was taken for
+    titles: int
+    below_header: int
 
 
-def drop_repeated_headers(connection: Connection, table: str, start: int, reading: Reading, origin: str) -> int:
-    """Files pasted end to end repeat their header. One in another order would swap the values below it."""
-    names = [name.strip().lower() for name in reading.columns]
-    known = sorted({name.strip().lower() for name in reading.header} - {""} | set(names))
+def remove_other_lines(connection: Connection, table: str, start: int, layout: Layout) -> OtherLines:
+    """Delete what is no record from one file's rows, which are those of `table` from the rowid `start` on."""
+    own = f"FROM {table} WHERE rowid >= {start}"
+    marks = value(connection, f"SELECT list(DISTINCT mark) {own} AND mark IS NOT NULL") or []
+    if Mark.BLANK in marks:
+        connection.execute(f"DELETE {own} AND mark = {Mark.BLANK}")
+    tests = {"a repeat of the header": _repeated_header(connection, own, layout)}
+    if Mark.COMMENT in marks:
+        tests["a comment"] = f"mark = {Mark.COMMENT}"
+    kinds, count = {}, layout.note_count
+    for kind, test in tests.items():
+        if test:
+            for (rowid,) in rows(connection, f"SELECT rowid {own} AND {test} ORDER BY rowid LIMIT {LINES_NAMED}"):
+                kinds[rowid - start] = kind
+            count += value(connection, f"DELETE {own} AND {test}")
+    doubtful = _doubtful_closing_rows(connection, own)
+    lines = layout.find([*kinds, *(rowid - start for rowid in doubtful)]) if kinds or doubtful else {}
+    for rowid in doubtful:
+        line, above = lines.get(rowid - start), f"{own} AND rowid < {rowid}"
+        if line and doubtful[rowid] == Mark.SAYS_TOTAL and _is_total(connection, layout, line, above, rowid):
+            kinds[rowid - start] = "a total"
+        elif line and _is_note(connection, layout, line, above):
+            kinds[rowid - start] = "a note"
+        else:
+            break
+        count += value(connection, f"DELETE {own} AND rowid = {rowid}")
+    found = [(line, "a title") for line in layout.titles] + [(line, "a note") for line in layout.notes]
+    found += [(lines[place], kind) for place, kind in kinds.items() if place in lines]
+    return OtherLines(sorted(found, key=lambda pair: pair[0].number)[:LINES_NAMED], len(layout.titles), count)
+
+
+def _repeated_header(connection: Connection, own: str, layout: Layout) -> str | None:
+    """SQL that finds them, if files were pasted end to end. One in another order would swap the values below it."""
+    columns = [layout.header[position] for position in layout.sample.positions]
+    names = [name.strip().lower() for name in columns]
+    known = sorted({name.strip().lower() for name in layout.header} - {""} | set(names))
     initials = ", ".join({str(ord(c) | 32) for name in [*known, '"', "\ufeff"] for c in (name[0], name[0].upper()[0])})
     cells = [f"""trim(lower(c{index}), '"' || chr(65279))""" for index in range(len(names))]
     # The test of first letters spares nearly every row the rest.
     quick = " AND ".join(f"ord(c{index}) | 32 IN ({initials})" for index in range(len(names)))
     in_order = " AND ".join(f"{cell} = {literal(name)}" for cell, name in zip(cells, names, strict=True))
     any_order = " AND ".join(among(cell, known) for cell in cells) if len(names) > 1 else in_order
-    found = f"FROM {table} WHERE rowid >= {start} AND CASE WHEN {quick} THEN {any_order} END"
-    headers = rows(connection, f"SELECT DISTINCT {in_order}, * EXCLUDE (opening) {found} ORDER BY ALL LIMIT 1")
+    test = f"CASE WHEN {quick} THEN {any_order} END"
+    headers = rows(connection, f"SELECT DISTINCT {in_order}, * EXCLUDE (mark) {own} AND {test} ORDER BY ALL LIMIT 1")
     if headers and not headers[0][0]:
         raise InputError(
-            f"{origin} has a second header with its columns in another order: {listed(headers[0][1:])} "
-            f"under {listed(reading.columns)}.",
+            f"{layout.origin} has a second header with its columns in another order: {listed(headers[0][1:])} "
+            f"under {listed(columns)}.",
             "Keep the parts in files of their own, and name them all with a pattern such as part*.csv.",
         )
-    return int(value(connection, f"DELETE {found}")) if headers else 0
+    return test if headers else None
 
 
-def drop_closing_rows(connection: Connection, table: str, start: int) -> int:
-    """Remove the totals and notes that end a table.
-
-    The table's last column, `opening`, tells whether a row's first filled cell is a word for a total.
-    """
-    end = value(connection, f"SELECT coalesce(max(rowid), 0) FROM {table}")
-    first = max(start, end - _MOST_CLOSING_ROWS)
-    closing = rows(connection, f"SELECT rowid, * FROM {table} WHERE rowid >= {first} ORDER BY rowid DESC")
-    dropped = 0
-    for last, *cells, says_total in closing:
-        above = f"FROM {table} WHERE rowid >= {start} AND rowid < {last}"
-        if not (_is_total(connection, cells, above, last) if says_total else _is_note(connection, cells, above)):
+def _doubtful_closing_rows(connection: Connection, own: str) -> dict[int, int | None]:
+    """From the last row up, the rowids and marks of those that say Total or hold a phrase alone."""
+    end = value(connection, f"SELECT coalesce(max(rowid), 0) {own}")
+    closing = rows(connection, f"SELECT rowid, * {own} AND rowid >= {end - _MOST_CLOSING_ROWS} ORDER BY rowid DESC")
+    doubtful = {}
+    for rowid, *cells, mark in closing:
+        filled = [cell for cell in cells if cell is not None]
+        if mark != Mark.SAYS_TOTAL and (len(filled) > 1 or not all(" " in cell for cell in filled)):
             break
-        dropped += value(connection, f"DELETE FROM {table} WHERE rowid = {last}")
-    return dropped
+        doubtful[rowid] = mark
+    return doubtful
 
 
-def _is_total(connection: Connection, cells: list[str | None], above: str, last: int) -> bool:
+def _is_note(connection: Connection, layout: Layout, line: Line, above: str) -> bool:
+    """A phrase alone in its row, which is unlike the values above it."""
+    filled = [(position, cell.strip()) for position, cell in enumerate(line.cells) if cell.strip()]
+    if layout.sample.width < 2 or len(filled) != 1 or not re.search(r": | .* ", filled[0][1]):
+        return False
+    position, text = filled[0]
+    values = layout.sample.values(position)
+    columns = {at: f"c{index}" for index, at in enumerate(layout.sample.positions)}
+    if position in columns and len(columns) > 1:
+        # The sample is of the first rows only, and later records may hold phrases.
+        column = columns.pop(position)
+        phrases = f"contains({column}, ' ') AND mark IS NULL AND coalesce({', '.join(columns.values())}) IS NOT NULL"
+        values += [phrase for (phrase,) in rows(connection, f"SELECT {column} {above} AND {phrases} LIMIT 1000")]
+    return is_note(text, values)
+
+
+def _is_total(connection: Connection, layout: Layout, line: Line, above: str, rowid: int) -> bool:
     """A row that says Total must also hold gaps, sums or means. A record named Total stays."""
-    if value(connection, f"SELECT count(*) {above} AND opening AND rowid < {last} - 2"):
+    if value(connection, f"SELECT count(*) {above} AND mark = {Mark.SAYS_TOTAL} AND rowid < {rowid} - 2"):
         return False
-    return any(_sums_up(connection, f"c{index}", cell, f"{above} AND NOT opening") for index, cell in enumerate(cells))
-
-
-def _is_note(connection: Connection, cells: list[str | None], above: str) -> bool:
-    """A phrase alone in its row, under a column in which no record holds a space."""
-    filled = [index for index, cell in enumerate(cells) if cell is not None]
-    if len(cells) < 2 or len(filled) != 1 or not re.search(r": | .* ", str(cells[filled[0]])):
+    sample, records = layout.sample, f"{above} AND mark IS DISTINCT FROM {Mark.SAYS_TOTAL}"
+    word_at, word = next((at, cell.strip()) for at, cell in enumerate(line.cells) if cell.strip())
+    figures = [
+        _figure(connection, f"c{index}", line.cells[at], records, sample.fits(at, line.cells[at]))
+        for index, at in enumerate(sample.positions)
+        if at < len(line.cells) and number_in(line.cells[at]) is not None
+    ]
+    has_gaps = not sample.is_complete(line.cells)
+    summaries = [figure for figure in figures if figure.sums_up]
+    if not summaries:
+        return has_gaps and not any(figure.fits for figure in figures)
+    if not all(figure.fits for figure in figures):
+        return True
+    if len(summaries) < len(figures) and not any(figure.is_largest for figure in summaries):
         return False
-    others = ", ".join(f"c{index}" for index in range(len(cells)) if index not in filled)
-    phrases = f"bool_or(contains(c{filled[0]}, ' '))"
-    return value(connection, f"SELECT {phrases} {above} AND NOT opening AND coalesce({others}) IS NOT NULL") is False
+    could_be_a_name = word.lower() == "total" and not are_codes(sample.values(word_at))
+    if could_be_a_name and not has_gaps:
+        raise InputError(
+            f"{layout.origin}, {layout.unit} {line.number:,}, could be a record or the total of those above it:",
+            quoted(line.text),
+            "Delete it if it is a total. If it is a record, move it up.",
+        )
+    return True
 
 
-def _sums_up(connection: Connection, column: str, cell: str | None, above: str) -> bool:
-    """Whether a cell is empty under a column that is mostly filled, or is its sum or mean."""
-    number = "try_cast(replace(replace({}, ',', '.'), '%', '') AS DOUBLE)".format
-    filled, total, mean, own = rows(
-        connection,
-        f"SELECT count({column}) * 2 > count(*), sum({number(column)}), avg({number(column)}), "
-        f"{number(literal(cell))} {above}",
-    )[0]
-    if cell is None:
-        return bool(filled)
-    return own is not None and total is not None and any(math.isclose(own, x, rel_tol=5e-3) for x in (total, mean))
+@dataclass(frozen=True)
+class _Figure:
+    """A number in a row that says Total, held against its column."""
+
+    fits: bool  # a record could hold it
+    sums_up: bool  # it is the sum, the mean or the count
+    is_largest: bool
+
+
+def _figure(connection: Connection, column: str, cell: str, records: str, fits: bool | None) -> _Figure:
+    number = f"try_cast(replace(replace({column}, ',', '.'), '%', '') AS DOUBLE)"
+    summaries = f"sum({number}), avg({number}), count({column})"
+    largest, total, mean, count = rows(connection, f"SELECT max({number}), {summaries} {records}")[0]
+    own = number_in(cell)
+    if own is None or total is None:
+        return _Figure(bool(fits), sums_up=False, is_largest=False)
+    sums_up = any(math.isclose(own, summary, rel_tol=5e-3) for summary in (total, mean, count))
+    is_rounded_mean = bool(re.search(r"[.,]\d\d", cell)) and own == round(mean, 2)
+    return _Figure(bool(fits), sums_up or is_rounded_mean, is_largest=own > max(largest, 1))

@@ -1,6 +1,5 @@
 """A path, a glob or a frame to one table of trimmed text that holds the named columns."""
 
-import glob
 import os
 import re
 from collections.abc import Iterator
@@ -22,14 +21,18 @@ from brier_report.params.files import portable
 from brier_report.params.schema import Source
 from brier_report.params.values import name_key
 from brier_report.records.formats.columns import Reading, Wanted
-from brier_report.records.formats.delimited import read_delimited
+from brier_report.records.formats.delimited import long_fields, read_delimited
 from brier_report.records.formats.json_rows import looks_like_json, read_json
+from brier_report.records.formats.layout import Layout
+from brier_report.records.formats.pattern import files_named
 from brier_report.records.formats.text import survey
 from brier_report.records.formats.typed import read_frame, read_parquet
-from brier_report.records.other_lines import drop_closing_rows, drop_repeated_headers, may_say_total
+from brier_report.records.other_lines import remove_other_lines
 
 # bzip2, xz, zstd and 7-Zip
 _OTHER_COMPRESSION = (b"BZh9", b"\xfd7zX", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
+_MOST_NOTES = 20
+_TELLING_ROWS = 20  # different rows, which two files will not share by chance
 
 
 @dataclass
@@ -59,21 +62,31 @@ class Reader:
         self._hasher = ThreadPoolExecutor(1)
         self._files: list[tuple[str, Path, tuple[int, ...], Future[str]]] = []
         self._frames: list[InputFile] = []
+        self._loaded: dict[str, int] = {}  # rows put in each role's table, deleted ones too: its next rowid
 
     def load(self, role: str, source: Source, wanted: Wanted, frame: Any = None) -> Table:
         names = None if wanted is None else list({name_key(name): name for name in reversed(wanted)}.values())[::-1]
+        self._loaded[role] = 0
         if frame is not None:
             table = Table(f"{role} (a data frame)")
-            self._append(role, table, read_frame(self.connection, frame, table.origin, names, f"{role}_frame"))
+            with _damage_refused(table.origin):
+                self._append(role, table, read_frame(self.connection, frame, table.origin, names, f"{role}_frame"))
             self._frames.append(InputFile(role=role, name="a data frame", size=None, sha256=None))
             self._count(role, table, "a data frame")
         else:
             assert source.path is not None
             table = Table(printable(portable(source.path)))
-            paths = self._expand(source.path)
+            paths, table.notes = files_named(source.path, self._folder)
+            # Outcomes always have an id, and `init` has yet to choose one.
+            copies_count_twice = role == "forecasts" and not source.id and names is not None and len(paths) > 1
+            seen: dict[object, Path] = {}
             for path in paths:
+                start = self._loaded[role]
                 self._read_file(role, table, path, source, names, only=len(paths) == 1)
-                self._count(role, table, path.name)
+                if self._count(role, table, path.name) and copies_count_twice:
+                    self._refuse_copy(role, start, path, seen)
+            if (more := len(table.notes) - _MOST_NOTES) > 0:
+                table.notes[_MOST_NOTES:] = [f"{table.origin} has {more:,} more notes on lines that were passed over."]
         self._finish(role, table)
         return table
 
@@ -97,64 +110,83 @@ class Reader:
     def close(self) -> None:
         self._hasher.shutdown(cancel_futures=True)
 
-    def _expand(self, written: str) -> list[Path]:
-        path = self._folder / os.path.expanduser(written)
-        if os.path.isfile(path):
-            return [path]
-        found = glob.iglob(os.path.expanduser(written), root_dir=self._folder, recursive=True)
-        # Excel leaves ~$name.xlsx beside an open workbook.
-        paths = sorted({self._folder / name for name in found if not Path(name).name.startswith("~$")})
-        files = [path for path in paths if path.is_file()]
-        if len(files) > limits.INPUT_FILES:
-            raise InputError(
-                f"{quoted(written)} matches {len(files):,} files, and the limit is {limits.INPUT_FILES:,}."
-            )
-        if not files:
-            cause = "is a folder: name its files, as in folder/*.csv" if os.path.isdir(path) else "matches no file"
-            raise InputError(
-                f"{quoted(written)} {cause}.", f"Paths start from {printable(str(self._folder.absolute()))}."
-            )
-        return files
-
     def _read_file(self, role: str, table: Table, path: Path, source: Source, wanted: Wanted, only: bool) -> None:
-        origin = printable(path.name)
-        copy = self._scratch / f"{role}.copy"
+        copy, start = self._scratch / f"{role}.copy", self._loaded[role]
         try:
-            with path.open("rb") as file:
-                magic = file.read(4)
-            self._files.append((role, path, _stamp(path), self._hasher.submit(file_digest, path)))
-            ending = re.sub(r"\.gz$", "", path.name.lower()).rpartition(".")[2]
-            is_workbook = ending in ("xlsx", "xlsm") or magic == b"PK\x03\x04"
-            if source.sheet and not is_workbook:
-                raise InputError(f"{role}.sheet is for workbooks, and {origin} is not one.")
-            if ending in ("parquet", "pq") or (magic == b"PAR1" and ending not in ("csv", "txt", "tsv")):
-                reading = read_parquet(self.connection, path, origin, wanted)
-                with _damage_refused(origin):
-                    self._append(role, table, reading, in_place=only and reading.numbered)
-            elif is_workbook:
-                from brier_report.records.formats.workbook import read_workbook
-
-                self._append(role, table, read_workbook(path, origin, source.sheet, wanted, copy))
-            elif magic == b"\xd0\xcf\x11\xe0":
-                raise InputError(f"{origin} is an old or password-protected workbook. Save it as plain xlsx or CSV.")
-            elif magic in _OTHER_COMPRESSION:
-                raise InputError(f"{origin} is compressed, and not with gzip. Unpack it first.")
-            else:
-                text = survey(path, origin, source.encoding)
-                if ending in ("json", "jsonl", "ndjson") or looks_like_json(text):
-                    self._append(role, table, read_json(self.connection, text, wanted, copy))
-                else:
-                    load = partial(self._append, role, table)
-                    notes = read_delimited(self.connection, text, wanted, copy, load)
-                    table.other_lines += notes
-                if text.encoding not in ("ascii", "utf-8") and not source.encoding:
-                    table.choices.append(f"{origin} was read as {text.encoding} text.")
+            with long_fields():
+                if layout := self._read_rows(role, table, path, source, wanted, only, copy):
+                    self._pass_over(role, table, path, start, layout)
         except PermissionError:
-            raise InputError(f"{origin} cannot be read: permission denied.") from None
+            raise InputError(f"{printable(path.name)} cannot be read: permission denied.") from None
         finally:
             copy.unlink(missing_ok=True)
 
-    def _append(self, role: str, table: Table, reading: Reading, in_place: bool = False) -> None:
+    def _read_rows(
+        self, role: str, table: Table, path: Path, source: Source, wanted: Wanted, only: bool, copy: Path
+    ) -> Layout | None:
+        """Only sheets and text tables have a layout. Other formats hold nothing but records."""
+        origin = printable(path.name)
+        with path.open("rb") as file:
+            magic = file.read(4)
+        if not magic:
+            raise InputError(f"{origin} is empty: it holds no column names.", "Export it again, or remove it.")
+        self._files.append((role, path, _stamp(path), self._hasher.submit(file_digest, path)))
+        ending = re.sub(r"\.gz$", "", path.name.lower()).rpartition(".")[2]
+        is_workbook = ending in ("xlsx", "xlsm") or magic == b"PK\x03\x04"
+        if source.sheet and not is_workbook:
+            raise InputError(f"{role}.sheet is for workbooks, and {origin} is not one.")
+        if ending in ("parquet", "pq") or (magic == b"PAR1" and ending not in ("csv", "txt", "tsv")):
+            with _damage_refused(origin):
+                reading = read_parquet(self.connection, path, origin, wanted)
+                self._append(role, table, reading, in_place=only and reading.numbered)
+            return None
+        if is_workbook:
+            from brier_report.records.formats.workbook import read_workbook
+
+            reading, layout = read_workbook(path, origin, source.sheet, wanted, copy)
+            self._append(role, table, reading)
+            return layout
+        if magic == b"\xd0\xcf\x11\xe0":
+            raise InputError(f"{origin} is an old or password-protected workbook. Save it as plain xlsx or CSV.")
+        if magic in _OTHER_COMPRESSION:
+            raise InputError(f"{origin} is compressed, and not with gzip. Unpack it first.")
+        text = survey(path, origin, source.encoding)
+        if text.encoding != "utf-8" and not source.encoding:
+            table.choices.append(f"{origin} was read as {text.encoding} text.")
+        if ending in ("json", "jsonl", "ndjson") or looks_like_json(text):
+            self._append(role, table, read_json(self.connection, text, wanted, copy))
+            return None
+        return read_delimited(self.connection, text, wanted, copy, partial(self._append, role, table))
+
+    def _pass_over(self, role: str, table: Table, path: Path, start: int, layout: Layout) -> None:
+        found = remove_other_lines(self.connection, role, start, layout)
+        table.other_lines += found.below_header
+        if count := found.titles + found.below_header:
+            numbers = [line.number for line, _ in found.first]
+            table.passed_over.append(PassedOver(role=role, file=path.name, count=count, lines=numbers))
+        table.notes += [
+            f"{layout.origin}, {layout.unit} {line.number:,}, was passed over as {kind}: {quoted(line.text.strip())}"
+            for line, kind in found.first
+        ]
+        if count > len(found.first):
+            table.notes.append(f"{layout.origin}: {count:,} {layout.unit}s in all were passed over.")
+
+    def _refuse_copy(self, role: str, start: int, path: Path, seen: dict[object, Path]) -> None:
+        """Refuse the file just read if it has an earlier one's bytes, or its many rows in another format."""
+        hashes = f"SELECT hash(*COLUMNS('^c')) AS cells FROM {role} WHERE rowid >= {start}"
+        content = value(self.connection, f"SELECT sum(cells) FROM ({hashes})")
+        varied = f"SELECT count(*) = {_TELLING_ROWS} FROM (SELECT DISTINCT cells FROM ({hashes}) LIMIT {_TELLING_ROWS})"
+        *_, digest = self._files[-1]
+        earlier = seen.setdefault(content if value(self.connection, varied) else digest.result(), path)
+        if earlier != path:
+            names = (printable(os.path.relpath(each, os.path.commonpath([earlier, path]))) for each in (earlier, path))
+            raise InputError(
+                f"{' and '.join(names)} hold the same rows. With no id, the copy would count twice.",
+                "Remove one, narrow the pattern, or name the id column with forecasts.id.",
+            )
+
+    def _append(self, role: str, table: Table, reading: Reading, in_place: bool = False) -> str:
+        """Returns SQL for the rows that were added."""
         first_file = not table.names
         table.names = table.names or list(reading.columns)
         table.choices += reading.choices
@@ -170,25 +202,26 @@ class Reader:
             numbers = "".join(f", {sql} AS n{index}" for index, sql in stored.items())
             numbered = f"SELECT file_row_number + 1 AS row, {raw}{numbers} FROM {reading.relation}"
             table.relation = f"(SELECT {', '.join(['row', cells, *table.numbers.values()])} FROM ({numbered}))"
-            return
-        source = f"SELECT {raw}, {reading.opening} AS opening FROM {reading.relation} WHERE NOT ({reading.blank})"
-        select = f"SELECT {cells}, {may_say_total('opening')} AS opening FROM ({source})"
-        start = 0 if first_file else value(self.connection, f"SELECT coalesce(max(rowid) + 1, 0) FROM {role}")
-        self.connection.execute(f"CREATE TABLE {role} AS {select}" if first_file else f"INSERT INTO {role} {select}")
-        if reading.header:
-            table.other_lines += drop_repeated_headers(self.connection, role, start, reading, table.origin)
-            table.other_lines += drop_closing_rows(self.connection, role, start)
+            return table.relation
+        source = f"SELECT {raw}, ({reading.mark})::UTINYINT AS mark FROM {reading.relation}"
+        select = f"SELECT {cells}, mark FROM ({source})"
+        start = self._loaded[role]
+        insert = f"CREATE TABLE {role} AS {select}" if first_file else f"INSERT INTO {role} {select}"
+        self._loaded[role] += value(self.connection, insert)
+        return f"(FROM {role} WHERE rowid >= {start})"
 
-    def _count(self, role: str, table: Table, name: str) -> None:
+    def _count(self, role: str, table: Table, name: str) -> int:
+        """Note how many rows the file just read has added."""
         with _damage_refused(table.origin):
-            size = value(self.connection, f"SELECT count(*) FROM {table.relation or role}")
-        table.files.append((name, size - table.size))
-        table.size = size
+            added: int = value(self.connection, f"SELECT count(*) FROM {table.relation or role}") - table.size
+        table.files.append((name, added))
+        table.size += added
+        return added
 
     def _finish(self, role: str, table: Table) -> None:
         if not table.relation:
-            number = "row_number() OVER ()" if table.other_lines else "rowid + 1"
-            table.relation = f"(SELECT {number} AS row, * EXCLUDE (opening) FROM {role})"
+            number = "rowid + 1" if table.size == self._loaded[role] else "row_number() OVER ()"
+            table.relation = f"(SELECT {number} AS row, * EXCLUDE (mark) FROM {role})"
         cells = (f"c{index}" for index in range(len(table.names)))
         # A stored number is short, but it is read all the same, for that is what shows any damage.
         lengths = ", ".join(
@@ -223,7 +256,11 @@ def _stamp(path: Path) -> tuple[int, ...]:
 
 
 def _trimmed(cell: str) -> str:
-    """SQL's trim leaves tabs and unusual spaces. The first branch spares nearly every cell the regular expression."""
-    space = r"[\s\pZ\x{FEFF}\x{200B}]+"
-    return f"""CASE WHEN {cell} >= '!' AND {cell} < '~' AND ord({cell}[-1]) BETWEEN 33 AND 126 THEN {cell}
-        ELSE nullif(regexp_replace({cell}, '^{space}|{space}$', '', 'g'), '') END"""
+    """SQL's trim leaves tabs and unusual spaces. The first branch spares nearly every cell the regular expression.
+
+    NULs at the end are padding. Any other becomes the replacement character, which every later step can hold.
+    """
+    space = r"\s\pZ\x{FEFF}\x{200B}"
+    trimmed = rf"regexp_replace({cell}, '^[{space}]+|[{space}\x00]+$', '', 'g')"
+    return f"""CASE WHEN {cell} >= '!' AND {cell} < '~' AND ord({cell}[-1]) BETWEEN 33 AND 126
+        AND NOT contains({cell}, chr(0)) THEN {cell} ELSE nullif(replace({trimmed}, chr(0), chr(65533)), '') END"""

@@ -10,18 +10,12 @@ from brier_report.params.values import name_key
 # The names of the columns to read. None, which `init` uses, asks for all of them.
 Wanted = Sequence[str] | None
 
-TOTAL_WORDS = (
-    r"\s*((grand|sub) ?)?(totals?|totale|totaal|total g[eé]n[eé]ral|sum|summe|gesamt\w*|average|mean)( ?\(.*\))?\W*"
-)
-
 
 @dataclass
 class Reading:
     relation: str
     columns: dict[str, str]  # the name in the file -> SQL for its text
-    header: Sequence[str] = ()  # every name in a sheet or text table; other stores hold no totals or notes
-    blank: str = "false"  # SQL: the whole row is empty
-    opening: str = "NULL::VARCHAR"  # SQL: the row's first filled cell, where a totals row names itself
+    mark: str = "NULL"  # SQL: the row's layout.Mark. Only sheets and text tables have any
     numbered: bool = False  # the relation offers DuckDB's own file_row_number
     stored: dict[str, str] = field(default_factory=dict)  # a column of numbers or dates -> SQL for it as a number
     choices: list[str] = field(default_factory=list)

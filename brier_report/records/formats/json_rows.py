@@ -15,6 +15,9 @@ from brier_report.records.formats.text import TextFile
 
 _MEND = "Save it as a list of objects, or one object a line, with no comments and no comma after the last."
 
+# A number that a double would not give back as written: a long one, or one such as 1.10.
+_FRAGILE_NUMBER = r"-?\d[\d.]{15,}(?:[eE][-+]?\d+)?|-?\d+\.\d+0\b"
+
 
 def looks_like_json(file: TextFile) -> bool:
     with file.open() as stream:
@@ -23,7 +26,7 @@ def looks_like_json(file: TextFile) -> bool:
 
 def read_json(connection: Connection, file: TextFile, wanted: Wanted, copy: Path) -> Reading:
     head = "".join(file.head()).lstrip()
-    if head and not re.match(r"\{|\[\s*[{\]]", head):
+    if not re.match(r"\{|\[\s*[{\]]", head):
         raise InputError(f"{file.origin} does not open with a JSON object or a list of them.", _MEND)
     with file.path.open("rb") as stream:
         marked = stream.read(3) == b"\xef\xbb\xbf"
@@ -44,6 +47,15 @@ def _scan(path: Path, layout: str, most_bytes: int) -> str:
         compression = 'uncompressed', maximum_object_size = {most_bytes})"""
 
 
+def _digits_kept(document: str) -> str:
+    """SQL: JSON with its fragile numbers put in quotes, since DuckDB would read them through a double."""
+    up_to_one = rf'((?:"(?:[^"\\]|\\.)*"|[^"])*?)({_FRAGILE_NUMBER})'
+    # With one more such number at the end, no search fails and starts again inside a string.
+    mended = rf"""left(regexp_replace({document} || ' 0.00', '{up_to_one}', '\1"\2"', 'g'), -length(' "0.00"'))"""
+    found = rf"regexp_matches({document}, '[:,\[]\s*(?:{_FRAGILE_NUMBER})')"
+    return f"CASE WHEN {found} THEN {mended} ELSE {document}::VARCHAR END"
+
+
 def _pointer(*keys: str) -> str:
     return literal("".join("/" + key.replace("~", "~0").replace("/", "~1") for key in keys))
 
@@ -53,6 +65,8 @@ def _objects(connection: Connection, relation: str, origin: str, wanted: Wanted)
     shapes = rows(connection, f"SELECT DISTINCT json_keys(json) FROM {relation} LIMIT {limits.COLUMNS}")
     if len(shapes) == limits.COLUMNS:
         raise InputError(f"{origin} has more than {limits.COLUMNS:,} different sets of keys.")
+    if wanted and not shapes:
+        return Reading("(SELECT 1 WHERE false)", dict.fromkeys(wanted, "NULL::VARCHAR"))
     spellings: dict[str, dict[str, str]] = {}
     for (keys,) in shapes:
         if wanted and keys:
@@ -71,7 +85,7 @@ def _objects(connection: Connection, relation: str, origin: str, wanted: Wanted)
         own = sorted(spellings[name_key(header[position])].values())
         columns[header[position]] = f"coalesce({', '.join(f'cells[{len(pointers) + i + 1}]' for i in range(len(own)))})"
         pointers += own
-    cells = f"json_extract_string(json, [{', '.join(pointers)}]) AS cells"
+    cells = f"json_extract_string({_digits_kept('json')}, [{', '.join(pointers)}]) AS cells"
     return Reading(f"(SELECT {cells} FROM {relation} WHERE json::VARCHAR NOT IN ('{{}}', 'null'))", columns)
 
 
@@ -90,7 +104,7 @@ def _unwrap(connection: Connection, path: Path, origin: str, wanted: Wanted) -> 
     size = path.stat().st_size
     if size > limits.JSON_DOCUMENT_BYTES:
         raise InputError(f"{origin} is one object of over {limits.JSON_DOCUMENT_BYTES:,} bytes. Use JSON Lines.")
-    parts = {"key": "json_keys(json)", "json": "json_extract_string(json, '$.*')"}
+    parts = {"key": "json_keys(json)", "json": f"json_extract_string({_digits_kept('json')}, '$.*')"}
     _unnest(connection, "json_parts", parts, f"FROM {_scan(path, 'unstructured', size + 1024)}")
     # Each part is compact by now, so its first two characters tell what it holds.
     openings = dict(rows(connection, f"SELECT key, concat(json[:2]) FROM json_parts LIMIT {limits.COLUMNS + 1}"))

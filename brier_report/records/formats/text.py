@@ -1,10 +1,12 @@
 """A text file as DuckDB needs it: UTF-8, uncompressed, with one kind of line end."""
 
+import codecs
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,10 +40,20 @@ class TextFile:
             with (gzip.open if self.compressed else open)(self.path, "rt", encoding=self.encoding) as stream:
                 yield stream
         except UnicodeError:
-            raise InputError(
-                f"{self.origin} is not {self.encoding} text throughout.",
-                "Save it as UTF-8, or name its encoding with the key encoding, beside path.",
-            ) from None
+            raise self.undecodable() from None
+
+    def undecodable(self) -> InputError:
+        """The refusal that names the first line with a byte outside the encoding."""
+        opener = gzip.open if self.compressed else open
+        number = 1
+        # A UTF-8 file may hold the replacement character in its own right.
+        errors, sign = ("surrogateescape", "[\udc80-\udcff]") if self.encoding == "utf-8" else ("replace", "\ufffd")
+        with suppress(UnicodeError), opener(self.path, "rt", encoding=self.encoding, errors=errors) as stream:
+            number = next((number for number, line in enumerate(stream, start=1) if re.search(sign, line)), number)
+        return InputError(
+            f"{self.origin}, line {number:,}, is not {self.encoding} text.",
+            "Mend that line, save the file as UTF-8, or name its encoding with the key encoding, beside path.",
+        )
 
     def head(self) -> list[str]:
         """The lines among which a header may stand."""
@@ -65,7 +77,7 @@ def survey(path: Path, origin: str, encoding: str | None) -> TextFile:
         compressed = file.read(2) == b"\x1f\x8b"
     size = returns = pairs = 0
     bare_newlines = has_quotes = False
-    telling = b""
+    telling, utf8 = b"", _Utf8Tally()
     most = expansion_limit(path)
     try:
         with (gzip.open if compressed else open)(path, "rb") as stream:
@@ -76,6 +88,8 @@ def survey(path: Path, origin: str, encoding: str | None) -> TextFile:
                     raise InputError(
                         f"{origin} expands to more than {most:,} bytes. If that is right, unpack it first."
                     )
+                if telling or not block.isascii():
+                    utf8.add(block)
                 if not telling and not block.isascii():
                     telling = block + b"\0" * (len(block) % 2)  # a UTF-16 line end has two bytes
                 has_quotes = has_quotes or b'"' in block
@@ -87,5 +101,32 @@ def survey(path: Path, origin: str, encoding: str | None) -> TextFile:
                     bare_newlines = bare_newlines or b"\n" in block
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{origin} is a damaged gzip file ({error}). Fetch or export it again.") from None
-    encoding = encoding or (encoding_of(telling) if telling else "ascii")
-    return TextFile(path, origin, compressed, encoding, returns > pairs or (pairs > 0 and bare_newlines), has_quotes)
+    utf8.add(b"", final=True)
+    encoding = encoding or _encoding(telling, utf8)
+    text = TextFile(path, origin, compressed, encoding, returns > pairs or (pairs > 0 and bare_newlines), has_quotes)
+    if utf8.strays and encoding == "utf-8":
+        raise text.undecodable()
+    return text
+
+
+class _Utf8Tally:
+    """How many characters beyond ASCII are sound UTF-8, and how many bytes are not."""
+
+    def __init__(self) -> None:
+        self.sound = self.strays = 0
+        self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
+
+    def add(self, block: bytes, final: bool = False) -> None:
+        text = self._decoder.decode(block, final)
+        strays = len(text) - len(text.encode(errors="ignore").decode())
+        self.strays += strays
+        self.sound += len(text) - len(text.encode("ascii", "ignore")) - strays
+
+
+def _encoding(telling: bytes, utf8: _Utf8Tally) -> str:
+    if not utf8.strays:
+        return "utf-8"
+    guess = encoding_of(telling)
+    # Windows-1252 accepts nearly any bytes, and would garble every sound character for the sake of one stray byte.
+    is_damaged_utf8 = telling.startswith(codecs.BOM_UTF8) or utf8.sound >= utf8.strays
+    return "utf-8" if is_damaged_utf8 and not guess.startswith(("utf-16", "utf-32")) else guess

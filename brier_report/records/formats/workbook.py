@@ -4,59 +4,110 @@ import csv
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from brier_report import limits
 from brier_report.errors import InputError, listed, quoted, suggestion
 from brier_report.params.values import name_key
 from brier_report.records.formats.columns import Reading, Wanted, header_row, holds, locate
 from brier_report.records.formats.delimited import csv_relation
+from brier_report.records.formats.layout import Layout, Line, refuse_record_among_titles, total_mark
+from brier_report.records.formats.sample import Sample
+from brier_report.records.formats.sheet_xml import SheetFacts, column_number, sheet_facts
 from brier_report.records.formats.text import expansion_limit
 
 
-def read_workbook(path: Path, origin: str, sheet_name: str | None, wanted: Wanted, copy: Path) -> Reading:
-    try:
+def read_workbook(
+    path: Path, origin: str, sheet_name: str | None, wanted: Wanted, copy: Path
+) -> tuple[Reading, Layout]:
+    with _damage_refused(origin), path.open("rb") as file:
         _refuse_if_too_large(path, origin)
-        with path.open("rb") as file:
-            sheet, head = _choose_sheet(CalamineWorkbook.from_filelike(file), origin, sheet_name, wanted)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
+        sheet, head = _choose_sheet(CalamineWorkbook.from_filelike(file), origin, sheet_name, wanted)
+    place = f"{origin}, sheet {quoted(sheet.name)}"
+    index = header_row(head, wanted)
+    header = head[index] if head else []
+    positions = locate(header, wanted, f"{place},")
+    top, left = sheet.start or (0, 0)
+    with _damage_refused(origin), zipfile.ZipFile(path) as archive:
+        facts = sheet_facts(archive, sheet.name, {left + position for position in positions})
+    for row, column in facts.uncalculated:
+        # `init` reads every column, to propose a few.
+        if wanted and row > top + index:
+            raise InputError(
+                f"{place}, row {row + 1:,}, column {quoted(header[column - left])}, holds a formula that was never "
+                "calculated.",
+                "Open the workbook in a spreadsheet program, recalculate it all and save it. Or write values instead.",
+            )
+    cells = _cells(sheet, index, facts)
+    filled = [at for at, row in enumerate(cells) if any(cell != "" and str(cell).strip() for cell in row)]
+    body = [at for at in filled if at > index]
+
+    def line(at: int) -> Line:
+        texts = [_text(cell) for cell in cells[at]]
+        return Line(top + at + 1, texts, ", ".join(text for text in texts if text))
+
+    def find(places: Sequence[int]) -> dict[int, Line]:
+        return {place: line(body[place]) for place in places}
+
+    sample = Sample(header, positions, (line(at).cells for at in body[: limits.TITLE_LINES]))
+    layout = Layout(place, "row", header, sample, find, [line(at) for at in filled if at < index])
+    refuse_record_among_titles(layout, lambda title: sample.could_be_record(title.cells))
+    with copy.open("w", encoding="utf-8", newline="") as out:
+        columns = [[_text(cells[at][position]) for at in body] for position in positions]
+        columns.append([next(str(cell)[:30] for cell in cells[at] if cell != "") for at in body])
+        csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(zip(*columns, strict=True))
+    fields = {header[position]: f"f{position}" for position in positions}
+    reading = Reading(csv_relation(copy, ",", [*fields.values(), "first_cell"]), fields, total_mark("first_cell"))
+    if not sheet_name:
+        reading.choices.append(f"{origin}: the sheet {quoted(sheet.name)} was read.")
+    return reading, layout
+
+
+@contextmanager
+def _damage_refused(origin: str) -> Iterator[None]:
+    try:
+        yield
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, ParseError, ExpatError) as error:
         raise InputError(
             f"{origin} is not a readable xlsx workbook ({error}). "
             "Save it again with no password or, if it is a zip of other files, unpack it."
         ) from None
-    index = header_row(head, wanted)
-    header = head[index] if head else []
-    positions = locate(header, wanted, f"{origin}, sheet {quoted(sheet.name)},")
-    body = [row for row in _rows_below(sheet, index) if any(cell != "" and str(cell).strip() for cell in row)]
-    with copy.open("w", encoding="utf-8", newline="") as out:
-        columns = [[_text(row[position]) for row in body] for position in positions]
-        columns.append([next(str(cell)[:30] for cell in row if cell != "") for row in body])
-        csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(zip(*columns, strict=True))
-    fields = {header[position]: f"f{position}" for position in positions}
-    reading = Reading(csv_relation(copy, ",", [*fields.values(), "first_cell"]), fields, header, opening="first_cell")
-    if not sheet_name:
-        reading.choices.append(f"{origin}: the sheet {quoted(sheet.name)} was read.")
-    return reading
 
 
-def _rows_below(sheet: CalamineSheet, header: int) -> list[list[Any]]:
-    """A cell merged down several rows is stored in the first alone, and is meant for them all."""
-    rows: list[list[Any]] = sheet.to_python()
+def _cells(sheet: CalamineSheet, header: int, facts: SheetFacts) -> list[list[Any]]:
+    rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
     top, left = sheet.start or (0, 0)
+    for row, column in facts.percentages:
+        if 0 <= row - top < len(rows) and type(stored := rows[row - top][column - left]) in (int, float):
+            rows[row - top][column - left] = _percentage(stored)
+    # A cell merged down several rows is stored in the first alone, and is meant for them all.
     for (first, column), (last, _) in sheet.merged_cell_ranges:
         if first - top > header and 0 <= column - left < sheet.width:
-            for row in rows[first - top + 1 : last - top + 1]:
-                row[column - left] = rows[first - top][column - left]
-    return rows[header + 1 :]
+            for below in rows[first - top + 1 : last - top + 1]:
+                below[column - left] = rows[first - top][column - left]
+    return rows
+
+
+def _percentage(stored: float) -> str:
+    """0.8 as 80%, with every stored digit. Multiplying by 100 would add digits of its own."""
+    digits, _, exponent = _text(stored).partition("e")
+    return f"{Decimal(f'{digits}e{int(exponent or 0) + 2}'):f}%"
 
 
 def _text(cell: Any) -> str:
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")  # a workbook has no integers: its 1001 is the id 1001
+    if isinstance(cell, CellError):
+        return cell.value
     return cell.isoformat(" ") if isinstance(cell, datetime) else str(cell)
 
 
@@ -104,7 +155,7 @@ def _refuse_if_too_large(path: Path, origin: str) -> None:
                 while block := stream.read(1 << 22) + stream.readline(200):
                     # Under 27 columns the rectangle is within the limit at any height that Excel allows.
                     for letters in set(re.findall(rb' r="([A-Z]{2,})\d+"[^>/]*>', block)):
-                        width = max(width, sum((c - 64) * 26**i for i, c in enumerate(reversed(letters))))
+                        width = max(width, column_number(letters.decode()))
                     height = max([height, *map(int, re.findall(rb'row r="(\d+)"[^>/]*><', block))])
             if max(width, 26) * height > limits.WORKBOOK_CELLS:
                 raise InputError(

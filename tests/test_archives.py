@@ -15,6 +15,7 @@ import duckdb
 import nbformat
 import pytest
 from conftest import FOUR_RECORDS, ROOT, command, write_study
+from forgeries import edit_results, faults
 from nbclient import NotebookClient
 from reports import SHOPS, contents, orders, reseal, table
 
@@ -38,10 +39,6 @@ def filed(tmp_path_factory):
 @pytest.fixture
 def archive(filed, tmp_path):
     return shutil.copytree(filed / "shop=east", tmp_path / "moved {here} [1]" / "p=0.9")
-
-
-def faults(path, rerun=False):
-    return " ".join(fault for found in brier_report.verify(path, rerun) for fault in found.faults)
 
 
 def test_the_same_inputs_give_the_same_bytes_anywhere(filed, tmp_path):
@@ -139,19 +136,6 @@ def test_missing_and_extra_files_exit_1(archive):
     assert "notes.pdf is not listed" in done.stdout
 
 
-def edit_results(archive, edit):
-    """Change results.json and the notebook's copy of it alike, and renew the checksums."""
-    results = json.loads((archive / "results.json").read_bytes())
-    edit(results)
-    (archive / "results.json").write_text(json.dumps(results))
-    notebook = nbformat.read(archive / "report.ipynb", 4)
-    notebook.cells[-1].outputs[0].data["application/vnd.brier-report.results"] = json.dumps(
-        {"results": json.dumps(results)}
-    )
-    nbformat.write(notebook, archive / "report.ipynb")
-    reseal(archive)
-
-
 def test_an_edited_score_is_found_behind_fresh_checksums(archive):
     edit_results(archive, lambda results: results["models"][1]["brier"].update(value=0.1))
     assert "results.json scores 'q' at 0.1" in faults(archive)
@@ -164,24 +148,16 @@ def test_an_edited_worksheet_is_held_against_the_frozen_records(archive):
     assert "worksheet.csv does not hold the records" in faults(archive)
 
 
-def test_rerun_checks_every_figure_and_tells_a_changed_method_from_damage(archive):
+def test_rerun_checks_every_figure(archive):
     edit_results(archive, lambda results: results["models"][0]["auc"].update(low=0.99))
     assert faults(archive) == ""
     assert "models.0.auc.low is 0.99" in faults(archive, rerun=True)
-    manifest = archive / "manifest.json"
-    manifest.write_text(
-        manifest.read_text().replace(f'"brier-report": "{brier_report.__version__}"', '"brier-report": "0.0"')
-    )
-    reseal(archive)
-    (found,) = brier_report.verify(archive, rerun=True)
-    assert found.ok
-    assert "models.0.auc.low" in " ".join(found.changed_method)
 
 
 def test_verify_and_diff_run_no_code_from_an_archive(archive, tmp_path):
     (archive / "check.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     reseal(archive)
-    assert command("verify", ".", "--rerun", cwd=archive).returncode == 0
+    assert "check.py is not what" in command("verify", ".", "--rerun", cwd=archive).stdout
     assert command("diff", ".", ".", cwd=archive).returncode == 0
     assert not (tmp_path / "ran").exists()
 
@@ -196,7 +172,7 @@ def test_a_whole_run_verifies_and_misses_a_lost_archive(filed, tmp_path):
 def test_format_1_opens_whole():
     stored = ROOT / "tests" / "archives" / "format-1"
     (verified,) = brier_report.verify(stored, rerun=True)
-    assert (verified.faults, verified.changed_method) == ([], [])
+    assert verified.faults == []
     report = brier_report.open_report(stored)
     filed = json.loads((stored / "results.json").read_bytes())
     assert report.model.brier_exact == filed["models"][0]["brier_exact"]
@@ -283,4 +259,4 @@ def test_an_archive_that_the_latest_run_left_behind_does_not_pass_as_current(tmp
     with pytest.raises(brier_report.InputError, match='no cohort "all"'):
         brier_report.diff(run, run)
     (run / "summary.csv").write_text((run / "summary.csv").read_text().replace(",0.01,", ",0.001,"))
-    assert "summary.csv gives another score" in faults(run)
+    assert "summary.csv gives brier of shop=east" in faults(run)

@@ -202,3 +202,44 @@ def test_the_users_jupyter_setup_and_folder_are_not_used(tmp_path, study):
     assert done.returncode == 0
     assert not (tmp_path / "ran").exists()
     assert not os.listdir(long_temp)
+
+
+@pytest.mark.parametrize("left", ["empty", "zeros", "missing"])
+def test_a_run_goes_on_after_a_power_cut(tmp_path, study, left):
+    params = study(SHOPS, cohorts={"by": "shop"})
+    run = brier_report.run(params, tmp_path / "out", formats=[]).folder
+    before = contents(run)
+    (run / ".brier-unfinished").write_text("a b")
+    for path in [*(run / "all").iterdir(), *(run / "shop=east").glob("*.json"), *filter(Path.is_file, run.iterdir())]:
+        if left == "missing":
+            path.unlink()
+        else:
+            path.write_bytes(bytes(path.stat().st_size if left == "zeros" else 0))
+    assert brier_report.run(params, tmp_path / "out", formats=[]).exit_status == 0
+    assert before.items() <= contents(run).items()
+    assert (run / "superseded" / "shop=east.1" / "worksheet.csv").read_bytes() == before["shop=east/worksheet.csv"]
+
+
+def test_files_reach_the_disk_before_they_are_renamed(tmp_path, study, monkeypatch):
+    run, forced = tmp_path / "out" / "study", {}
+    monkeypatch.setattr(os, "fsync", lambda file: forced.update({os.fstat(file).st_ino: set(os.listdir(run))}))
+    brier_report.run(study(), tmp_path / "out", formats=[])
+    for path in [run / "all", *(run / "all").iterdir(), run / "index.html", run / "summary.csv"]:
+        assert path.relative_to(run).parts[0] not in forced[path.stat().st_ino]
+    assert {"all", "index.html", "summary.csv"} <= forced[run.stat().st_ino]
+
+
+@pytest.mark.parametrize("name", ["summary.csv", "all/worksheet.csv"])
+def test_a_file_held_open_as_on_windows_stops_the_run_before_anything_changes(earlier, tmp_path, monkeypatch, name):
+    run = tmp_path / "out" / "study"
+    before = contents(run)
+
+    def rename(source, target, original=os.rename):
+        if (run / name).is_relative_to(source):
+            raise PermissionError(errno.EACCES, "The file is in use")
+        original(source, target)
+
+    with monkeypatch.context() as patch, pytest.raises(brier_report.InputError, match=f"{name} is open.*\nClose it"):
+        patch.setattr(os, "rename", rename)
+        brier_report.run(earlier, tmp_path / "out", settings={"title": "New"})
+    assert contents(run) == before

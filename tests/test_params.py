@@ -8,10 +8,12 @@ import jsonschema
 import pytest
 import yaml
 from conftest import ROOT
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from brier_report import InputError
 from brier_report.params import schema
-from brier_report.params.files import dump_params, load_params
+from brier_report.params.files import dump_params, load_params, make_params
 
 LEAST = "event:\n  statement: It rains\nforecasts:\n  path: d.csv\n  probability: p\noutcomes:\n  outcome: y\n"
 
@@ -152,3 +154,26 @@ def test_every_key_is_documented():
     sections = [each for each in vars(schema).values() if isinstance(each, type) and issubclass(each, schema.Section)]
     keys = {field.alias or name for section in sections for name, field in section.model_fields.items()}
     assert keys <= set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", page))))
+
+
+TRICKY = ["\xa0", ":\xa0", "\n", "\r", " ", "\t", "- ", ": ", "#", "'", '"', "\\", "[", "{", "<<", "null", "word" * 9]
+TEXTS = st.lists(st.sampled_from([*TRICKY, "\x85", "\u2028", "\ufeff"]) | st.characters(codec="utf-8"), max_size=25)
+
+
+@settings(max_examples=300)
+@given(TEXTS.map("".join).filter(lambda text: "\0" not in text))
+def test_any_text_survives_the_archives_own_file(tmp_path_factory, text):
+    values = yaml.safe_load(LEAST) | {"title": text, "about": {f"a{text}z": f"a{text}z"}, "limitations": [text]}
+    values["forecasts"]["where"] = {"<<": {"from": "1"}}
+    params = make_params(values)
+    path = tmp_path_factory.getbasetemp() / "dumped.yaml"
+    path.write_bytes(dump_params(params).encode())
+    assert load_params(path) == params
+
+
+def test_no_break_spaces_stay_in_values_and_are_named_where_they_break_the_file(load):
+    params = load(LEAST + "title: Bilan\xa0:\xa0pluie\nabout:\xa0{Lieu:\xa0'a:\xa0b'}\n")
+    assert (params.title, params.about) == ("Bilan\xa0:\xa0pluie", {"Lieu": "a:\xa0b"})
+    assert load(LEAST + "limitations:\n  - Note:\xa0rare\n").limitations == ["Note:\xa0rare"]
+    with pytest.raises(InputError, match="no-break spaces"):
+        load(LEAST + "about:\n\xa0\xa0\xa0a: b\n\xa0c: d\n")

@@ -11,7 +11,9 @@ from brier_report.errors import printable
 SUMS = "SHA256SUMS"
 EVIDENCE = ("records.parquet", "params.yaml", "manifest.json")
 REQUIRED = (*EVIDENCE, "results.json", "report.ipynb", "worksheet.csv", "check.py")
+OPTIONAL = ("report.html", "report.pdf", "worksheet.xlsx")
 
+_LITTER = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|\._.*", re.IGNORECASE | re.DOTALL)
 _LINE = re.compile(rb"([0-9a-f]{64})  (\w[\w.-]*)\n")
 
 
@@ -27,13 +29,23 @@ def is_archive(folder: Path) -> bool:
     )
 
 
+def own_names(folder: Path) -> list[str]:
+    """What a folder holds, less the files that Finder and Explorer leave in any folder they show."""
+    return sorted(name for name in os.listdir(folder) if not (_LITTER.fullmatch(name) and (folder / name).is_file()))
+
+
+def is_remnant(folder: Path) -> bool:
+    """Whether a folder holds nothing but an archive's files, however few, as a power cut may leave it."""
+    return folder.is_dir() and {*own_names(folder)} <= {SUMS, *REQUIRED, *OPTIONAL}
+
+
 def digest_of(folder: Path) -> str:
     return file_digest(folder / SUMS) if (folder / SUMS).is_file() else ""
 
 
 def seal(folder: Path, known: Mapping[str, str]) -> None:
     """`known` holds digests that are already worked out."""
-    lines = [f"{known.get(name) or file_digest(folder / name)}  {name}\n" for name in sorted(os.listdir(folder))]
+    lines = [f"{known.get(name) or file_digest(folder / name)}  {name}\n" for name in own_names(folder)]
     (folder / SUMS).write_bytes("".join(lines).encode())
 
 
@@ -61,5 +73,5 @@ def damage(folder: Path) -> list[str]:
 def extras(folder: Path) -> list[str]:
     return [
         f"{printable(name)} is not listed in {SUMS}"
-        for name in sorted({*os.listdir(folder)} - {SUMS, *listed_digests(folder)})
+        for name in sorted({*own_names(folder)} - {SUMS, *listed_digests(folder)})
     ]

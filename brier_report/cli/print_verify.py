@@ -5,27 +5,27 @@ from collections.abc import Sequence
 from brier_report.archive.verify import Verification
 from brier_report.cli.terminal import say
 from brier_report.errors import printable
-from brier_report.words import counted
 
 
 def verify(found: Sequence[Verification], rerun: bool) -> None:
     for each in found:
         print(f"{printable(str(each.path))}: {'verified' if each.ok else 'FAILED'}")
         lines = [f"digest {each.digest}", *each.checked] if each.ok else []
-        lines += ["The method has changed, which is no damage:", *each.changed_method] if each.changed_method else []
+        if each.ok and each.changed_method:
+            figures = ", ".join(map(printable, each.changed_method))
+            lines.append(f"not checked, because brier-report's method has changed since this archive: {figures}")
         for line in lines:
             say(f"  {line}")
+        for what in each.not_checked if each.ok else []:
+            say(f"  not checked: {what}")
         for fault in each.faults:
             say(f"  {fault}")
     if failed := [each for each in found if not each.ok]:
-        say(
-            f"{len(failed):,} of {counted(len(found), 'archive')} failed. In {failed[0].path}, {failed[0].faults[0]}.",
-            error=True,
-        )
+        say(f"{len(failed):,} of {len(found):,} failed. In {failed[0].path}, {failed[0].faults[0]}.", error=True)
         return
-    say("Taken as given: that the records are true to the inputs, the parameters, the history's rate and maps, the")
-    say("comparison with a previous run, and that the reports and the index show these results. Only a digest filed")
+    if not rerun:
+        say("Add --rerun to check the other figures and the reports. Without it, only their checksums are checked.")
     say(
-        "elsewhere shows that an archive was not rewritten."
-        + ("" if rerun else " Add --rerun to check the figures other than the score.")
+        "Taken as given: records.parquet, params.yaml and manifest.json, which holds the fit to history and the "
+        "comparison with a previous run. Only a digest filed elsewhere shows that these were not rewritten."
     )

@@ -41,6 +41,13 @@ def render(document: dict[str, Any]) -> tuple[bytes, list[str]]:
     return _compile(source, json.dumps({**readable, "notice": notice}), every_font), [notice]
 
 
+def needs_system_fonts(document: dict[str, Any]) -> bool:
+    characters = sorted(
+        character for character in set(json.dumps(document, ensure_ascii=False)) if ord(character) > 127
+    )
+    return bool(_without_glyphs(characters, fonts(with_system=False)))
+
+
 def _compile(source: bytes, data: str, faces: typst.Fonts) -> bytes:
     made = typst.compile(  # type: ignore[type-var]
         source,

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any
@@ -20,6 +21,10 @@ from brier_report.params.values import keyword
 Settings = Mapping[str, Any] | Sequence[str]
 
 _NULLS = ("", "~", "null", "Null", "NULL")
+_NO_BREAK = "\xa0"
+_QUOTED = r"""'[^'\n]*'|"(?:\\.|[^"\\\n])*\""""
+# A line's indent, dashes and key; then its value, if that is in brackets.
+_LAYOUT = re.compile(rf"(?m)^([- \xa0]*)(?:({_QUOTED}|[^\s:'\"#\[{{][^:\n]*)(:[ \xa0]+))?([\[{{].*)?")
 _EXPECTATIONS = {
     "missing": "is required",
     "string_type": "must be a single value. If it holds a colon, a comma or brackets, put it in quotes",
@@ -41,7 +46,33 @@ def load_params(path: Path, settings: Settings = ()) -> Params:
         raise InputError(f"{printable(str(path))}: {error.strerror}.") from None
     if len(data) > limits.PARAMETER_FILE_BYTES:
         raise InputError(f"{name}: a parameter file may hold {limits.PARAMETER_FILE_BYTES:,} bytes at most.")
-    given = _parse(data.decode("ascii" if data.isascii() else encoding_of(data), "replace"), name)
+    text = data.decode("ascii" if data.isascii() else encoding_of(data), "replace").lstrip("\ufeff")
+    if (spaced := _with_plain_layout(text)) == text:
+        return _from_text(text, settings, path)
+    try:
+        return _from_text(spaced, settings, path)
+    except InputError as error:
+        with suppress(InputError):  # what looked like a key may be the start of a sentence
+            return _from_text(text, settings, path)
+        raise InputError(
+            str(error), f"{name} holds no-break spaces, which YAML does not take for spaces. Type plain ones."
+        ) from None
+
+
+def _with_plain_layout(text: str) -> str:
+    """Text copied from a web page has no-break spaces where YAML needs plain ones. Those in values stay."""
+
+    def plain(line: re.Match[str]) -> str:
+        indent, key, colon, brackets = line.groups("")
+        brackets = re.sub(rf"({_QUOTED})|([:,])\xa0", lambda found: found[1] or f"{found[2]} ", brackets)
+        return indent.replace(_NO_BREAK, " ") + key + colon.replace(_NO_BREAK, " ") + brackets
+
+    return _LAYOUT.sub(plain, text) if _NO_BREAK in text else text
+
+
+def _from_text(text: str, settings: Settings, path: Path) -> Params:
+    name = printable(path.name)
+    given = _parse(text, name)
     if not isinstance(given, dict):
         raise InputError(
             f"{name} is not a parameter file: it has no event, forecasts and outcomes.",
@@ -71,6 +102,7 @@ def dump_params(params: Params) -> str:
         if path:
             _assign(values, key, portable(path))
     text = yaml.dump(values, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
+    text = text.replace(_NO_BREAK, r"\_")  # each is within double quotes
     return f"# The parameters of this report. To build on them, copy this file to where its paths hold.\n{text}"
 
 
@@ -81,7 +113,14 @@ def portable(path: str) -> str:
     return anywhere.name if anywhere.anchor or path.startswith("~") or through_home else path
 
 
-_Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+def _represent_text(dumper: Any, text: str) -> Any:
+    """Only double quotes can spell out a no-break space, or keep Unicode's other line breaks."""
+    style = '"' if re.search("[\xa0\x85\u2028\u2029]", text) else None
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper: Any = type("Dumper", (getattr(yaml, "CSafeDumper", yaml.SafeDumper),), {})
+_Dumper.add_representer(str, _represent_text)
 
 
 def _without_empties(value: Any) -> Any:
@@ -108,7 +147,7 @@ def _parse(text: str, origin: str) -> Any:
         merged: dict[str, Any] = {}
         for key_node, item in node.value:
             key, value = str(convert(key_node, depth + 1)), convert(item, depth + 1)
-            if key == "<<" and isinstance(value, dict):
+            if key == "<<" and key_node.style is None and isinstance(value, dict):
                 merged |= value
             elif key in mapping:
                 raise InputError(f"{origin}, line {key_node.start_mark.line + 1}: the key {quoted(key)} appears twice.")
@@ -116,8 +155,6 @@ def _parse(text: str, origin: str) -> Any:
                 mapping[key] = None if value in _NULLS and item.style is None else value
         return merged | mapping
 
-    # Text copied from a web page has no-break spaces where YAML needs plain ones.
-    text = re.sub(r"(?m)^[- \xa0]+|:\xa0", lambda found: found[0].replace("\xa0", " "), text.lstrip("\ufeff"))
     try:
         root = yaml.compose(text, Loader=yaml.BaseLoader)
         return None if root is None else convert(root, 0)

@@ -41,16 +41,18 @@ def run_batch(asked: Request, options: Options, pool: KernelPool) -> Run:
         builder, jobs, stop = stack.enter_context(_builders(job, options, pool, wanted))
         place = stack.enter_context(shelf.opened(folder, lambda notice: options.progress(0, len(wanted), notice)))
         place.refuse_foreign(cohort.folder for cohort in wanted)
+        current = {cohort.folder for cohort in large}
+        vanished = [] if options.cohorts else [each for each in place.archives() if each.name not in current]
+        place.refuse_open([*(cohort.folder for cohort in wanted), *(archive.name for archive in vanished)])
         workshop = Workshop(study, spool, place, job, builder, wanted)
         done = _in_parallel(workshop, wanted, jobs, stop, options)
 
         cohorts = [done.get(cohort.folder) or workshop.passed_over(cohort) for cohort in study.cohorts]
-        current = {cohort.folder for cohort in large}
+        place.refuse_open(archive.name for archive in vanished)
         notices = [
             f"{printable(archive.name)} is no longer a cohort with a report. Its archive moved to "
             f"{printable(str(place.supersede(archive)))}."
-            for archive in ([] if options.cohorts else place.archives())
-            if archive.name not in current and (archive.name == "all" or "=" in archive.name)
+            for archive in vanished
         ]
         for name, content in index_files(study.params, cohorts, job.formats).items():
             place.publish_file(name, content)

@@ -17,6 +17,7 @@ from brier_report.database import parquet
 from brier_report.errors import InputError, printable
 from brier_report.execution.process import ExecutionError
 from brier_report.params.files import dump_params
+from brier_report.pipeline.discretion import Discretion
 from brier_report.pipeline.outcome import CohortRun, Headline, State
 from brier_report.pipeline.task import Job
 from brier_report.records.classify import write_records
@@ -36,7 +37,7 @@ class Workshop:
     ) -> None:
         self._study, self._shelf, self._job, self._builder = study, shelf, job, builder
         self._all_records = spool / "records.parquet"
-        self._params = dump_params(study.params).encode()
+        self._discretion = Discretion(study)
         self._template = hashlib.sha256(job.template.encode()).hexdigest()
         self._abandoned = False
         self._source = "records"
@@ -76,11 +77,14 @@ class Workshop:
             return CohortRun(cohort.folder, cohort.key, cohort.records, "too_small")
         place = self._shelf.folder / cohort.folder
         with suppress(OSError, ValueError, LookupError):
-            inputs = self._study.manifest.inputs
-            same = read_manifest(place).inputs == inputs and all(file.sha256 for file in inputs)
-            if same and (place / "params.yaml").read_bytes() == self._params:
+            filed, ours = read_manifest(place), self._discretion.manifest(self._study.manifest, cohort)
+            same = filed.inputs == ours.inputs and all(file.sha256 for file in ours.inputs)
+            if same and (place / "params.yaml").read_bytes() == self._params(cohort):
                 return self._filed(cohort, "not_run", [])
         return CohortRun(cohort.folder, cohort.key, cohort.records, "not_run")
+
+    def _params(self, cohort: Cohort) -> bytes:
+        return dump_params(self._discretion.params(cohort)).encode()
 
     def _lay_out(self, cohort: Cohort, folder: Path) -> str:
         """Write the evidence. Returns a digest of everything that the archive will depend on."""
@@ -92,9 +96,9 @@ class Workshop:
             else:
                 shutil.copyfile(self._all_records, records)
             manifest = self._study.evidence(cohort, parquet(records), connection).manifest
-        manifest = manifest.model_copy(update={"template_sha256": self._template})
+        manifest = self._discretion.manifest(manifest, cohort).model_copy(update={"template_sha256": self._template})
         (folder / "manifest.json").write_bytes(manifest.model_dump_json(indent=1).encode() + b"\n")
-        (folder / "params.yaml").write_bytes(self._params)
+        (folder / "params.yaml").write_bytes(self._params(cohort))
         parts = [*(sums.file_digest(folder / name) for name in sums.EVIDENCE), *self._job.formats]
         return hashlib.sha256(" ".join(parts).encode()).hexdigest()
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -73,7 +72,7 @@ def build(folder: Path, job: Job, pool: KernelPool) -> list[str]:
             made["report.pdf"], resources = typeset.result()
             notices += resources["notices"]
         known = written.result()
-    for name in sorted({*os.listdir(folder)} - {*known, *sums.EVIDENCE}):
+    for name in sorted({*sums.own_names(folder)} - {*known, *sums.EVIDENCE}):
         notices.append(f"The notebook wrote {name!a}, which is not kept: an archive holds only its own files.")
         stray = folder / name
         if stray.is_dir() and not stray.is_symlink():

@@ -1,0 +1,65 @@
+"""What each release changed, and so what `verify` cannot ask of an archive from before it.
+
+A pattern is a path in results.json. `*` stands for one step, `**` for any number, and `(a|b)` for either.
+"""
+
+import re
+from dataclasses import dataclass
+
+from brier_report import __version__
+
+
+@dataclass(frozen=True)
+class Changes:
+    added: tuple[str, ...] = ()  # keys that earlier archives lack
+    methods: tuple[str, ...] = ()  # figures that are now worked out in another way
+    withheld: tuple[str, ...] = ()  # figures that are given in other cases, but are the same where both give them
+    criteria: tuple[str, ...] = ()  # statistics whose criteria may now be judged otherwise
+    files: tuple[str, ...] = ()  # those that the same figures no longer rebuild
+    columns: tuple[str, ...] = ()  # those that earlier runs' summary.csv lacks
+
+
+RELEASES = {
+    "0.1.0": Changes(),
+    "0.1.1": Changes(files=("report.ipynb", "report.html", "report.pdf")),
+    "0.2.0": Changes(
+        added=("models.*.(certain_misses|adjusted_pending_events)", "criteria.*.(model|infinite)"),
+        methods=(
+            "prevalence.(low|high|method|why_no_interval)",
+            "models.*.(brier|expected_pending_events|slope|intercept|observed_to_expected|spiegelhalter_z|auc|log_loss"
+            "|versus_first).(low|high|p_value|method|why_no_interval)",
+            "models.*.(baselines|bands|segments|periods|thresholds|recalibrated).*.*"
+            ".(low|high|p_value|method|why_no_interval)",
+            "models.*.(baselines|recalibrated).*.verdict",
+            "models.*.(versus_first_holm_p|versus_first_verdict)",
+            "models.*.(segments|periods).*.flags",
+            "uncertainty.(degrees_of_freedom|why_none)",
+            "workload.*.expected.(low|high|method|why_no_interval)",
+        ),
+        criteria=("*.(low|high|p_value)",),
+        withheld=("**.se",),
+        files=("report.ipynb", "report.html", "report.pdf", "index.html"),
+    ),
+}
+
+# Drawn from NumPy's random stream, which NumPy does not promise to keep.
+RANDOM = ("models.*.curves.(consistency_low|consistency_high).y.*",)
+
+
+def is_known(release: str | None) -> bool:
+    return release in RELEASES or release == __version__
+
+
+def changes_since(release: str | None) -> Changes:
+    """Nothing, for a release that this one does not know."""
+    names = list(RELEASES)
+    later = [RELEASES[name] for name in names[names.index(release) + 1 :]] if release in names else []
+    return Changes(**{kind: tuple(item for each in later for item in vars(each)[kind]) for kind in vars(Changes())})
+
+
+def matches(path: str, patterns: tuple[str, ...]) -> bool:
+    return any(re.fullmatch(_expression(pattern), path) for pattern in patterns)
+
+
+def _expression(pattern: str) -> str:
+    return r"\.".join({"*": "[^.]+", "**": ".+"}.get(step, step) for step in pattern.split("."))

@@ -87,6 +87,8 @@ def test_a_pattern_keeps_the_list_that_chooses_months(tmp_path, study):
         for shop in (1, 2)
         for month in (1, 2, 3)
     }
+    for shop in ("shop1", "shop2"):
+        (tmp_path / shop).mkdir()
     params = study(files=files, forecasts={"path": "shop[12]/2026-0[12].csv"}, cohorts={"by": "shop"})
     archive = brier_report.run(params, tmp_path / "out", cohorts="1", formats=[]).folder / "shop=1"
     assert "path: shop?/2026-0[12].csv" in (archive / "params.yaml").read_text()

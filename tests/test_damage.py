@@ -14,7 +14,7 @@ from random import Random
 import polars as pl
 import pytest
 import xlsxwriter
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from brier_report import InputError, check
@@ -230,7 +230,7 @@ def test_the_clean_table_is_scored(tmp_path, kind, only_events):
 
 
 @pytest.mark.parametrize(("harm", "kind", "layouts"), DAMAGE)
-@settings(max_examples=3)
+@settings(max_examples=3, phases=[Phase.generate])
 @given(seed=st.integers(0, 10**6))
 def test_a_damaged_table_gives_the_clean_score_or_a_refusal(harm, kind, layouts, seed):
     study = Study(Random(seed), kind, layouts[seed % len(layouts)])

@@ -224,7 +224,7 @@ def test_ids_that_differ_only_in_case_can_be_vouched_for(study):
     "label",
     [
         *("unknown", "Undecided", "not_known", "TBD", "TBC", "?", "-", "--", "open", "Pending review", "#REF!"),
-        *("missing", "-99", "in progress", "Don't know", "Churned.", "lost to follow-up", "\\N"),
+        *("missing", "-99", "in progress", "Don't know", "Churned.", "lost to follow-up", "Y", "\\N"),
     ],
 )
 def test_a_doubtful_label_is_never_inferred_to_be_the_negative(label):

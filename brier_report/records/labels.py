@@ -158,8 +158,8 @@ def _may_be_negative(key: str, positives: list[str]) -> bool:
 
     if words(key) and words(key) in map(words, positives):
         return False
-    if key in (*_YES, "y") and {*positives} <= {*_YES, "y"}:
-        return False
+    if key in (*_YES, "y") and not all(each in (*_NO, "n", "2") for each in positives):
+        return False  # a yes is the negative only beside a no, or where 1 and 2 are the codes
     return not (_NO_ANSWER.fullmatch(words(key)) or _NO_ANSWER_CODE.fullmatch(key))
 
 

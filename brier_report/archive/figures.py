@@ -32,11 +32,7 @@ def check_figures(filed: Any, fresh: Any, made_by: Mapping[str, str], found: Ver
     changes = releases.changes_since(release)
     if any(releases.matches(path, changes.added) for path in _paths(filed, ())):
         changes = releases.Changes()  # it holds what the release that it claims never wrote
-    methods = changes.methods + tuple(
-        f"criteria.{index}.(value|status|why)"
-        for index, judged in enumerate(fresh["criteria"])
-        if (judged["value"] is None and changes.criteria) or releases.matches(judged["statistic"], changes.criteria)
-    )
+    methods = (*changes.methods, *_rejudged(filed.get("criteria", []), fresh["criteria"], changes))
     faults, changed, redrawn = [], set(), False
     for each in _differences(filed, fresh, ()):
         if each.filed is _ABSENT and releases.matches(each.path, changes.added):
@@ -62,6 +58,18 @@ def check_figures(filed: Any, fresh: Any, made_by: Mapping[str, str], found: Ver
     if not faults:
         which = "every other figure" if changed or redrawn else "every figure"
         found.checked.append(f"{which} agrees with a fresh evaluation of records.parquet")
+
+
+def _rejudged(filed: list[Any], fresh: list[Any], changes: releases.Changes) -> Iterator[str]:
+    """The parts of criteria that follow a changed method. One whose figure is the same must keep its status."""
+    for index, (was, now) in enumerate(zip(filed, fresh, strict=False)):
+        has_moved = any(_differences(was.get("value"), now["value"], ()))
+        if has_moved and releases.matches(now["statistic"], changes.criteria):
+            yield f"criteria.{index}.(value|status|why)"
+        elif now["infinite"] and releases.matches(f"criteria.{index}.infinite", changes.added):
+            yield f"criteria.{index}.(status|why)"
+        elif releases.matches(now["statistic"], changes.criteria):
+            yield f"criteria.{index}.why"
 
 
 def _says_why(filed: Any, fresh: Any, difference: _Difference) -> bool:

@@ -23,7 +23,13 @@ RELEASES = {
     "0.1.0": Changes(),
     "0.1.1": Changes(files=("report.ipynb", "report.html", "report.pdf")),
     "0.2.0": Changes(
-        added=("models.*.(certain_misses|adjusted_pending_events)", "criteria.*.(model|infinite)"),
+        added=(
+            "models.*.(certain_misses|adjusted_pending_events|pending_adjustment)",
+            "criteria.*.(model|infinite)",
+            "uncertainty.(effective_events|effective_non_events)",
+            "workload.*.adjusted",
+            "change.(reissued|newly_scored)",
+        ),
         methods=(
             "prevalence.(low|high|method|why_no_interval)",
             "models.*.(brier|expected_pending_events|slope|intercept|observed_to_expected|spiegelhalter_z|auc|log_loss"
@@ -36,7 +42,7 @@ RELEASES = {
             "uncertainty.(degrees_of_freedom|why_none)",
             "workload.*.expected.(low|high|method|why_no_interval)",
         ),
-        criteria=("*.(low|high|p_value)",),
+        criteria=("*.(se|low|high|p_value)",),
         withheld=("**.se",),
         files=("report.ipynb", "report.html", "report.pdf", "index.html"),
     ),

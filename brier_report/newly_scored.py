@@ -81,13 +81,25 @@ def shifts(earlier: Segment, later: Segment) -> list[Shift]:
         "auc": (earlier.auc, later.auc),
         "observed_to_expected": (earlier.observed_to_expected, later.observed_to_expected),
     }
+    sizes = _rarer_class(earlier), _rarer_class(later)
     return [
-        Shift(name=name, earlier=before.value, later=after.value, movement=_movement(name, before, after))
+        Shift(name=name, earlier=before.value, later=after.value, movement=_movement(name, before, after, sizes))
         for name, (before, after) in pairs.items()
     ]
 
 
-def _movement(name: ShiftName, before: Estimate, after: Estimate) -> Movement | None:
+def _rarer_class(side: Segment) -> int:
+    return min(side.events, side.n - side.events)
+
+
+def _margin(errors: tuple[float, float], sizes: tuple[int, int]) -> float:
+    """Of a difference. A small side that happens to miss the telling events understates its own error, so it gets
+    at least the error that the large side would have at its size."""
+    (few, of_few), (many, of_many) = sorted(zip(sizes, map(abs, errors), strict=True))
+    return math.hypot(of_many, max(of_few, of_many * math.sqrt(many / few)))
+
+
+def _movement(name: ShiftName, before: Estimate, after: Estimate, sizes: tuple[int, int]) -> Movement | None:
     """Each side's error is read from the half of its interval that faces the other, so that skew is allowed for."""
     if before.value is None or after.value is None:
         return None
@@ -95,7 +107,7 @@ def _movement(name: ShiftName, before: Estimate, after: Estimate) -> Movement | 
     before_end, after_end = (before.high, after.low) if gap > 0 else (before.low, after.high)
     if before_end is None or after_end is None:
         return None
-    if abs(gap) <= math.hypot(before_end - before.value, after_end - after.value):
+    if abs(gap) <= _margin((before_end - before.value, after_end - after.value), sizes):
         return "unclear"
     if name != "observed_to_expected":
         return "better" if gap > 0 else "worse"

@@ -4,7 +4,7 @@ from brier_report.manifest import Movement, NewlyScored, Shift, ShiftName
 from brier_report.words import Format, against, area, counted, joined, percent, ratio, sentence, told_apart
 
 _FIGURES: dict[ShiftName, tuple[str, Format]] = {
-    "skill": ("Skill", percent),
+    "skill": ("Skill against own rate", percent),
     "auc": ("AUC", area),
     "observed_to_expected": ("Observed to expected", ratio),
 }

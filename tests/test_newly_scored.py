@@ -45,13 +45,13 @@ def told(change):
 @pytest.mark.parametrize(
     ("earlier", "later", "readings", "claim", "opposite"),
     [
-        ("true", "noise", {"Skill": "Worse", "AUC": "Worse"}, "did worse", "did better"),
-        ("noise", "true", {"Skill": "Better", "AUC": "Better"}, "did better", "did worse"),
+        ("true", "noise", {"Skill against own rate": "Worse", "AUC": "Worse"}, "did worse", "did better"),
+        ("noise", "true", {"Skill against own rate": "Better", "AUC": "Better"}, "did better", "did worse"),
         ("true", "low", {"AUC": "No clear difference", "Observed to expected": "Worse"}, "did worse", "did better"),
         ("true", "high", {"Observed to expected": "Worse"}, "did worse", "did better"),
         ("high", "true", {"Observed to expected": "Better"}, "did better", "did worse"),
         ("high", "low", {"Observed to expected": "Changed"}, "bias changed", "no clear difference"),
-        ("true", "true", {"Skill": "No clear difference"}, "does not show that there is none", "the forecasts did"),
+        ("true", "true", {"Skill against own rate": "No clear difference"}, "does not show that there is none", "the forecasts did"),
     ],
 )
 def test_a_known_change_gives_its_claim(earlier, later, readings, claim, opposite):

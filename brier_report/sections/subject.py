@@ -32,7 +32,7 @@ class Subject:
         if self.headline.kind == "default":
             return "the default baseline, a constant 0.5"
         if self.headline.kind == "own_rate":
-            return f"the default baseline, these records’ own event rate, {AFTER_THE_FACT}"
+            return f"the default baseline, the cohort’s own event rate, {AFTER_THE_FACT}"
         return f"the baseline {named(self.headline.name)}"
 
     @property

@@ -116,11 +116,11 @@ def _moved(old: Evidence, new: Evidence, differences: list[str]) -> str:
 def _reread(new: Evidence, differences: list[str]) -> str:
     """SQL for an old outcome under the new convention. Where the rules differ, the new outcome is the only guide."""
     relabelled = conventions.LABELS in differences
-    rules = {conventions.HORIZON, conventions.RUBRIC, conventions.KEPT_OUTCOME}
+    rules = {conventions.HORIZON, conventions.RUBRIC, conventions.KEPT_OUTCOME, conventions.RECURRING}
     if not relabelled:
         rules.add(conventions.EVENT)
     if new.params.has_window:
-        rules.add(conventions.KEPT_FORECAST)  # the window may move with the forecast that is kept
+        rules |= {conventions.KEPT_FORECAST, conventions.TIMEZONE}  # each can move the window
     if rules & {*differences}:
         return "n.y"
     if not relabelled:

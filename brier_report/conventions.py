@@ -9,6 +9,7 @@ from brier_report.spellings import keys_of
 EVENT, HORIZON, RUBRIC = "the event", "the horizon", "the rubric"
 LABELS, ABSENCE = "the meaning of the labels", "the meaning of an absent outcome"
 KEPT_FORECAST, KEPT_OUTCOME = "which of an id’s forecasts counts", "which version of an outcome counts"
+TIMEZONE, RECURRING = "the time zone", "whether the event can recur"
 
 _SAME_UNITS = {"w": (168, "h"), "d": (24, "h"), "y": (12, "mo")}
 
@@ -36,6 +37,8 @@ def _stated(evidence: Evidence) -> dict[str, object]:
         ABSENCE: outcomes.absent,
         KEPT_FORECAST: forecasts.keep,
         KEPT_OUTCOME: outcomes.keep,
+        TIMEZONE: name_key(evidence.params.timezone or "UTC"),
+        RECURRING: event.recurring,
     }
 
 

@@ -6,12 +6,15 @@ from brier_report.evidence import Evidence
 
 TABLE = "reissued"
 
+_WIDEST_ZONE_GAP = 26 * 3600  # seconds
+
 
 def find(old: Evidence, new: Evidence, differences: list[str]) -> int:
     """Leave those ids in `TABLE`, and count them."""
-    other_window = "false" if conventions.HORIZON in differences else _apart("o.ends", "n.ends")
+    apart = _apart_in_any_zone if conventions.TIMEZONE in differences else _apart
+    other_window = "false" if conventions.HORIZON in differences else apart("o.ends", "n.ends")
     is_revision = _is_revision(old, new, conventions.KEPT_FORECAST in differences)
-    is_other = f"({_apart('o.issued', 'n.issued')} OR {other_window}) AND NOT {is_revision}"
+    is_other = f"({apart('o.issued', 'n.issued')} OR {other_window}) AND NOT {is_revision}"
     new.connection.execute(
         f"""CREATE OR REPLACE TEMP TABLE {TABLE} AS
         SELECT id FROM {_dates(old)} o JOIN {_dates(new)} n USING (id) WHERE {is_other}"""
@@ -32,6 +35,10 @@ def _dates(evidence: Evidence) -> str:
 def _apart(one: str, other: str) -> str:
     """SQL: whether two times are both known, and differ. A date with no time is stored as its midnight."""
     return f"coalesce({one} <> {other} AND {one} <> {other}::DATE AND {other} <> {one}::DATE, false)"
+
+
+def _apart_in_any_zone(one: str, other: str) -> str:
+    return f"coalesce(abs(epoch({one} - {other})) > {_WIDEST_ZONE_GAP}, false)"
 
 
 def _is_revision(old: Evidence, new: Evidence, keep_differs: bool) -> str:

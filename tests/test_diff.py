@@ -176,6 +176,12 @@ def test_a_time_added_to_a_date_is_the_same_issue_and_another_time_is_not():
     assert [change(old, at[2], ISSUED, ISSUED).reissued for old in at] == [0, 4, 0]
 
 
+def test_times_read_in_another_zone_are_the_same_forecasts():
+    data = issued(FOUR_RECORDS, "2026-01-01 09:00")
+    found = change(data, data, ISSUED, ISSUED | {"timezone": "Asia/Tokyo"})
+    assert (parts(found), found.reissued, found.conventions) == (NOTHING, 0, ["the time zone"])
+
+
 REVISION = "R3,0.9,1,2026-03-01\n"
 
 

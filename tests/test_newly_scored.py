@@ -51,7 +51,13 @@ def told(change):
         ("true", "high", {"Observed to expected": "Worse"}, "did worse", "did better"),
         ("high", "true", {"Observed to expected": "Better"}, "did better", "did worse"),
         ("high", "low", {"Observed to expected": "Changed"}, "bias changed", "no clear difference"),
-        ("true", "true", {"Skill against own rate": "No clear difference"}, "does not show that there is none", "the forecasts did"),
+        (
+            "true",
+            "true",
+            {"Skill against own rate": "No clear difference"},
+            "does not show that there is none",
+            "the forecasts did",
+        ),
     ],
 )
 def test_a_known_change_gives_its_claim(earlier, later, readings, claim, opposite):

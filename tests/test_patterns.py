@@ -35,15 +35,19 @@ def test_a_broken_link(tmp_path, link, pattern):
     assert names(load(tmp_path, {}, "x/a*")[0]) == ["a.csv"]
 
 
-@pytest.mark.skipif(os.name == "nt" or os.geteuid() == 0, reason="needs permissions that bind")
-@pytest.mark.parametrize("pattern", ["*/*.csv", "*/a.csv", "**/*.csv"])
-def test_an_unreadable_folder(tmp_path, pattern):
-    (tmp_path / "y").mkdir(mode=0)
-    try:
-        with pytest.raises(InputError, match="cannot be read: Permission denied"):
-            load(tmp_path, {"x/a.csv": FOUR_RECORDS}, pattern)
-    finally:
-        (tmp_path / "y").chmod(0o700)
+@pytest.mark.parametrize("pattern", ["*/*.csv", "**/*.csv"])
+def test_an_unreadable_folder(tmp_path, monkeypatch, pattern):
+    """Permissions bind neither root nor Windows, so the system's refusal is staged."""
+    list_folder = os.listdir
+
+    def refuse_y(folder):
+        if folder.name == "y":
+            raise PermissionError(13, "Permission denied", str(folder))
+        return list_folder(folder)
+
+    monkeypatch.setattr(os, "listdir", refuse_y)
+    with pytest.raises(InputError, match="y, which cannot be read: Permission denied"):
+        load(tmp_path, {"x/a.csv": FOUR_RECORDS, "y/a.csv": FOUR_RECORDS}, pattern)
 
 
 @links

@@ -79,14 +79,31 @@ def _objects(connection: Connection, relation: str, origin: str, wanted: Wanted)
         if name_key(name) not in spellings and "." in name and rows(connection, probe):
             spellings[name_key(name)] = {name: inner}
     header = [min(found) for found in spellings.values()]
+    spelt: list[str] = []
     pointers: list[str] = []
     columns = {}
     for position in locate(header, wanted, origin):
-        own = sorted(spellings[name_key(header[position])].values())
+        own = sorted(spellings[name_key(header[position])].items())
         columns[header[position]] = f"coalesce({', '.join(f'cells[{len(pointers) + i + 1}]' for i in range(len(own)))})"
-        pointers += own
-    cells = f"json_extract_string({_digits_kept('json')}, [{', '.join(pointers)}]) AS cells"
-    return Reading(f"(SELECT {cells} FROM {relation} WHERE json::VARCHAR NOT IN ('{{}}', 'null'))", columns)
+        spelt += [key for key, _ in own]
+        pointers += [pointer for _, pointer in own]
+    return Reading(_cells(relation, spelt, f"[{', '.join(pointers)}]"), columns)
+
+
+def _cells(relation: str, keys: list[str], pointers: str) -> str:
+    """Each object's values as the list `cells`. Most numbers come back as written, which spares `_digits_kept`."""
+    tests = []
+    for place, key in enumerate(keys, start=1):
+        cell, opening = f"quick[{place}]", literal(f'"{key.rpartition(".")[2]}":')
+        tests.append(
+            f"""CASE WHEN try_cast({cell} AS DOUBLE) IS NULL OR NOT (contains({cell}, '.') OR contains({cell}, 'e'))
+            THEN true ELSE contains(compact, {opening} || {cell} || ',') END"""
+        )
+    objects = f"""SELECT json, json_extract_string(json, {pointers}) AS quick,
+        replace(replace(json, ': ', ':'), '}}', ',') AS compact
+        FROM {relation} WHERE json::VARCHAR NOT IN ('{{}}', 'null')"""
+    exact = f"json_extract_string({_digits_kept('json')}, {pointers})"
+    return f"(SELECT CASE WHEN {' AND '.join(tests) or 'true'} THEN quick ELSE {exact} END AS cells FROM ({objects}))"
 
 
 def _is_one_document(head: str, wanted: Wanted) -> bool:

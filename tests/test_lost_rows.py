@@ -45,6 +45,7 @@ def ids(folder, content, **keys):
         ("at,id,p,y\n2026-01-01 12:00,R1,0.1,0\n2026-01-02 1", 3),
         (COMPANIES + "Royal Dutch Sh", 5),
         (COMPANIES + "Total,0.9", 5),
+        (COMPANIES + "Total,,1", 5),
         (COMPANIES + "Total,0.6,1\n", 5),
         ("id,p,y\n#A1,0.1,0\n#A2", 3),
         (FOUR_RECORDS.replace("R3", "# R9,0.4\nR3"), 4),
@@ -70,6 +71,29 @@ def test_a_last_row_that_is_a_record_stays(tmp_path, last):
     assert ids(tmp_path, COMPANIES + last) == ["Shell", "Eni", "BP", last.split(",")[0]]
 
 
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        ("id,at\nAnn,2026-01-01 10:00\nBob\t2026-01-02 10:00\n", 3),
+        ("Bob,2026-01-01\nid,at\nAnn,2026-01-02\n", 1),
+        ('id,n\nAnn,hi\nBob,"x\nCy,y\nDi,z"\n', 3),
+    ],
+)
+def test_a_list_of_names_loses_none(tmp_path, content, line):
+    with pytest.raises(InputError, match=f"^d, line {line}\\b"):
+        ids(tmp_path, content, wanted=["id"])
+
+
+def test_an_event_of_a_company_called_total(tmp_path):
+    content = "id,at,n\nEni,2026-01-01,a\nTotal,2026-01-03,\n"
+    assert ids(tmp_path, content, wanted=["id", "at", "n"]) == ["Eni", "Total"]
+
+
+def test_a_total_with_a_thousands_separator(tmp_path):
+    content = 'id,p,w\nR1,0.1,"1,200"\nR2,0.3,900\nTotal,,"2,100"\n'
+    assert ids(tmp_path, content, wanted=["id", "p", "w"]) == ["R1", "R2"]
+
+
 def test_a_row_that_is_filled_beyond_the_named_columns_is_no_note(tmp_path):
     assert ids(tmp_path, "id,p,y,n\nR1,0.1,0,a\nLate: no code,,,b\n") == ["R1", "Late: no code"]
 
@@ -77,7 +101,7 @@ def test_a_row_that_is_filled_beyond_the_named_columns_is_no_note(tmp_path):
 @pytest.mark.parametrize(
     "last",
     [
-        *("Total,0.6,", "Average,0.20,0.33", "Total,,1", "Total,,", "Grand Total,0.6,1", "Total,0.27,3", "Total,3"),
+        *("Total,0.6,", "Average,0.20,0.33", "Total,,3", "Total,,", "Grand Total,0.6,1", "Total,0.27,3", "Total,3"),
         *("Source: the desk", "Source: the desk,,", "(3 rows)", "Exported on 3 May", "# checked, twice"),
     ],
 )

@@ -91,7 +91,7 @@ def _is_note(connection: Connection, layout: Layout, line: Line, above: str) -> 
     if layout.sample.width < 2 or len(filled) != 1 or not re.search(r": | .* ", filled[0][1]):
         return False
     position, text = filled[0]
-    values = layout.sample.values(position)
+    values = list(layout.sample.values(position))
     columns = {at: f"c{index}" for index, at in enumerate(layout.sample.positions)}
     if position in columns and len(columns) > 1:
         # The sample is of the first rows only, and later records may hold phrases.
@@ -108,20 +108,22 @@ def _is_total(connection: Connection, layout: Layout, line: Line, above: str, ro
     sample, records = layout.sample, f"{above} AND mark IS DISTINCT FROM {Mark.SAYS_TOTAL}"
     word_at, word = next((at, cell.strip()) for at, cell in enumerate(line.cells) if cell.strip())
     figures = [
-        _figure(connection, f"c{index}", line.cells[at], records, sample.fits(at, line.cells[at]))
+        _figure(connection, f"c{index}", line.cells[at], records, bool(sample.fits(at, line.cells[at])))
         for index, at in enumerate(sample.positions)
         if at < len(line.cells) and number_in(line.cells[at]) is not None
     ]
     has_gaps = not sample.is_complete(line.cells)
     summaries = [figure for figure in figures if figure.sums_up]
     if not summaries:
-        return has_gaps and not any(figure.fits for figure in figures)
+        like_a_record = (sample.fits(at, line.cells[at]) for at in sample.positions if at < len(line.cells))
+        return has_gaps and not any(like_a_record)
     if not all(figure.fits for figure in figures):
         return True
     if len(summaries) < len(figures) and not any(figure.is_largest for figure in summaries):
         return False
     could_be_a_name = word.lower() == "total" and not are_codes(sample.values(word_at))
-    if could_be_a_name and not has_gaps:
+    holds_only_outcomes = all(figure.number in (0, 1) for figure in figures)
+    if could_be_a_name and (holds_only_outcomes or not has_gaps):
         raise InputError(
             f"{layout.origin}, {layout.unit} {line.number:,}, could be a record or the total of those above it:",
             quoted(line.text),
@@ -134,18 +136,21 @@ def _is_total(connection: Connection, layout: Layout, line: Line, above: str, ro
 class _Figure:
     """A number in a row that says Total, held against its column."""
 
+    number: float
     fits: bool  # a record could hold it
     sums_up: bool  # it is the sum, the mean or the count
     is_largest: bool
 
 
-def _figure(connection: Connection, column: str, cell: str, records: str, fits: bool | None) -> _Figure:
-    number = f"try_cast(replace(replace({column}, ',', '.'), '%', '') AS DOUBLE)"
+def _figure(connection: Connection, column: str, cell: str, records: str, fits: bool) -> _Figure:
+    comma = "" if re.fullmatch(r"\s*[1-9]\d{0,2},\d{3}\s*", cell) else "."
+    number = f"try_cast(replace(replace({column}, ',', '{comma}'), '%', '') AS DOUBLE)"
     summaries = f"sum({number}), avg({number}), count({column})"
     largest, total, mean, count = rows(connection, f"SELECT max({number}), {summaries} {records}")[0]
-    own = number_in(cell)
-    if own is None or total is None:
-        return _Figure(bool(fits), sums_up=False, is_largest=False)
+    own = number_in(cell.replace(",", comma))
+    assert own is not None
+    if total is None:
+        return _Figure(own, fits, sums_up=False, is_largest=False)
     sums_up = any(math.isclose(own, summary, rel_tol=5e-3) for summary in (total, mean, count))
     is_rounded_mean = bool(re.search(r"[.,]\d\d", cell)) and own == round(mean, 2)
-    return _Figure(bool(fits), sums_up or is_rounded_mean, is_largest=own > max(largest, 1))
+    return _Figure(own, fits, sums_up or is_rounded_mean, is_largest=own > max(largest, 1))

@@ -53,7 +53,7 @@ def is_note(text: str, values: Sequence[str]) -> bool:
 
 
 class Sample:
-    """The first rows of a table. Only the columns at `positions`, which are those read, count as evidence."""
+    """The first rows of a table. `positions` are those of the columns that are read."""
 
     def __init__(self, header: Sequence[str], positions: Sequence[int], rows: Iterable[Sequence[str]]) -> None:
         self.width = len(header)
@@ -63,14 +63,25 @@ class Sample:
         self._rows = [row for row in trimmed if _is_plain_row(row, names)]
         while self._rows and _is_lone_phrase(self._rows[-1]):
             self._rows.pop()
+        self._values = [_values(row[position] for row in self._rows) for position in range(self.width)]
+        self._shapes: dict[int, set[str]] = {}
+        # Other columns count as evidence only where those that are read hold nothing but names.
+        self._telling = positions if self.has_digits(positions) or not self._rows else range(self.width)
+
+    def has_digits(self, positions: Iterable[int]) -> bool:
+        return any(re.search(r"\d", each) for at in positions for each in self.values(at))
 
     def values(self, position: int) -> list[str]:
-        cells = (row[position] for row in self._rows if position < len(row))
-        return [cell for cell in cells if cell.lower() not in _GAPS and "\n" not in cell]
+        return self._values[position] if position < self.width else []
+
+    def shapes(self, position: int) -> set[str]:
+        if position not in self._shapes:
+            self._shapes[position] = set(map(shape, self.values(position)))
+        return self._shapes[position]
 
     def evidence(self, cells: Sequence[str]) -> tuple[int, int]:
         """How many cells are like their column's values, and how many cannot be among them."""
-        verdicts = [self.fits(at, cells[at]) for at in self.positions if at < len(cells)]
+        verdicts = [self.fits(at, cells[at]) for at in self._telling if at < len(cells)]
         return verdicts.count(True), verdicts.count(False)
 
     def fits(self, position: int, cell: str) -> bool | None:
@@ -78,7 +89,7 @@ class Sample:
         cell, values = cell.strip(), self.values(position)
         if cell.lower() in _GAPS:
             return None
-        own, shapes = shape(cell), set(map(shape, values))
+        own, shapes = shape(cell), self.shapes(position)
         if own in _FITS_UNDER:
             return not shapes or bool(shapes & _FITS_UNDER[own])
         if cell in values or ("9" in own and own in shapes):
@@ -93,6 +104,10 @@ class Sample:
     def could_be_record(self, cells: Sequence[str]) -> bool:
         like, unlike = self.evidence(cells)
         return like > unlike and (like > 1 or self.is_complete(cells))
+
+
+def _values(cells: Iterable[str]) -> list[str]:
+    return [cell for cell in cells if cell.lower() not in _GAPS and "\n" not in cell]
 
 
 def _is_plain_row(row: list[str], names: list[str]) -> bool:

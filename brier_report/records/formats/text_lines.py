@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from brier_report import limits
@@ -101,7 +102,14 @@ class TextLines:
     def _holds_rows(self, cells: list[str], position: int) -> bool:
         first, *between, last = (part.split(self.separator) for part in cells[position].split("\n"))
         ends = (cells[:position] + first, last + cells[position + 1 :])
+        if self._holds_only_words and all(len(line) == self.sample.width for line in (*ends, *between)):
+            return True
         return any(map(self._is_row, between)) or all(map(self._is_row, ends))
+
+    @cached_property
+    def _holds_only_words(self) -> bool:
+        """Then nothing but its count of fields tells a row."""
+        return not self.sample.has_digits(range(self.sample.width))
 
     def _is_row(self, cells: list[str]) -> bool:
         if len(cells) < self.sample.width or any(cells[self.sample.width :]):
@@ -115,7 +123,7 @@ class TextLines:
         first, *rest = split(text, self.separator)
         if rest and not text.startswith("# "):
             return False
-        starts_like_an_id = any(shape(each).startswith(shape(first)) for each in self.sample.values(0))
+        starts_like_an_id = any(each.startswith(shape(first)) for each in self.sample.shapes(0))
         return not (starts_like_an_id or re.fullmatch(r"# ?\d+", first) or self.could_be_record(text))
 
     def _footer(self) -> set[str]:

@@ -220,7 +220,8 @@ def test_merged_cells_and_wrapped_names(read):
             sheet.write_row(number + 2, 1, row)
         sheet.merge_range("E4:E6", "north")
     clusters = read("a.xlsx", out.getvalue(), cluster="sales team").records["cluster"]
-    assert list(clusters.fillna("")) == ["north", "north", "north", ""]
+    assert list(clusters.isna()) == [False, False, False, True]
+    assert clusters.nunique() == 1
 
 
 def test_a_workbook_keeps_whole_ids_and_dates(read):

@@ -9,6 +9,7 @@ from brier_report import scratch
 from brier_report.cohorts import ALL, choose_one
 from brier_report.errors import InputError, listed
 from brier_report.evaluation.cohort import evaluate_cohort
+from brier_report.interrupts import interruptible
 from brier_report.params.files import Settings
 from brier_report.params.schema import Event, Forecasts, Outcomes, Params
 from brier_report.params.values import name_key
@@ -19,6 +20,7 @@ from brier_report.study import ParamsSource, Request, prepare, request
 _ARRAYS = ("probability", "outcome", "id", "weight", "cluster", "issued_at")
 
 
+@interruptible()
 def evaluate(
     data: Any = None,
     outcomes: Any = None,
@@ -57,15 +59,17 @@ def evaluate(
     return _in_memory(request(given, settings, data, outcomes), ALL)
 
 
+@interruptible()
 def open_report(params: str | os.PathLike[str] = ".", cohort: str = ALL) -> Report:
     """Evaluate an archive's frozen records, or one cohort of a run or of a parameter file."""
     if Path(params).is_dir():
-        from brier_report.archive.load import archive_at, open_evidence
+        from brier_report.archive.load import archive_at, open_pinned
 
-        return Report(open_evidence(archive_at(params, cohort)))
+        return Report(*open_pinned(archive_at(params, cohort)))
     return _in_memory(request(params), cohort)
 
 
+@interruptible()
 def check(params: ParamsSource, settings: Settings = ()) -> Results:
     """Read and validate the inputs, and return the whole population's results."""
     return check_with_notes(params, settings)[0]

@@ -5,8 +5,11 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import duckdb
+
+from brier_report import forks, machine
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -17,7 +20,8 @@ _COPYING_MEMORY, _COPYING_MEMORY_PER_THREAD = 800_000_000, 150_000_000
 # Ids sort as people count them: R2 before R10. A length of one byte leaves more of the id in the sort's quick prefix.
 ID_ORDER = "least(strlen(id), 255)::UTINYINT, id"
 
-_STARTING = threading.Lock()
+_starting = threading.Lock()
+_databases: WeakSet[Connection] = WeakSet()  # those that this process started
 
 
 def connect(spill: Path | None = None) -> Connection:
@@ -28,10 +32,12 @@ def connect(spill: Path | None = None) -> Connection:
         "enable_external_file_cache": False,
         "python_enable_replacements": False,
         "temp_directory": str(spill or ""),
+        "threads": machine.cores(),
     }
     if spill:
-        config["memory_limit"] = f"{_LEAST_MEMORY}B"
+        config["memory_limit"] = _allowance(_LEAST_MEMORY)
     connection = duckdb.connect(config=config)
+    _databases.add(connection)
     connection.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'")
     with suppress(duckdb.InvalidInputException):  # in a kernel with no ipywidgets, which has no bar to turn off
         connection.execute("SET enable_progress_bar = false")
@@ -41,18 +47,22 @@ def connect(spill: Path | None = None) -> Connection:
 def allow_memory_for(connection: Connection, row_count: int) -> None:
     """Raise the allowance of a connection that can spill, for a very large table."""
     if row_count * _MEMORY_PER_ROW > _LEAST_MEMORY and value(connection, "SELECT current_setting('temp_directory')"):
-        import psutil
+        wanted = min(row_count * _MEMORY_PER_ROW, _MOST_MEMORY, machine.free_memory() // 2)
+        connection.execute(f"SET memory_limit = '{_allowance(max(_LEAST_MEMORY, wanted))}'")
 
-        allowance = min(row_count * _MEMORY_PER_ROW, _MOST_MEMORY, psutil.virtual_memory().available // 2)
-        connection.execute(f"SET memory_limit = '{max(_LEAST_MEMORY, allowance)}B'")
+
+def _allowance(wanted: int) -> str:
+    """Half of a container's memory is left for the kernels, and for what DuckDB does not count."""
+    limit = machine.memory_limit()
+    return f"{min(wanted, limit // 2) if limit else wanted}B"
 
 
 @cache
 def _shared(frugal: bool) -> Connection:
     connection = connect()
     if frugal:
-        threads = value(connection, "SELECT current_setting('threads')")
-        connection.execute(f"SET memory_limit = '{_COPYING_MEMORY + threads * _COPYING_MEMORY_PER_THREAD}B'")
+        wanted = _COPYING_MEMORY + machine.cores() * _COPYING_MEMORY_PER_THREAD
+        connection.execute(f"SET memory_limit = '{_allowance(wanted)}'")
     return connection
 
 
@@ -61,8 +71,21 @@ def reader(frugal: bool = False) -> Connection:
 
     `frugal` is for copying a large file: DuckDB queues rows for a slow disk up to a share of its whole allowance.
     """
-    with _STARTING:
+    with _starting:
         return _shared(frugal).cursor()
+
+
+def _start_afresh() -> None:
+    """In a forked process, an inherited database can hang when it is used, and crashes when it is closed."""
+    global _starting
+    _starting = threading.Lock()
+    for connection in _databases:
+        forks.abandon(connection)
+    _databases.clear()
+    _shared.cache_clear()
+
+
+forks.in_each_child(_start_afresh)
 
 
 def literal(value: object) -> str:

@@ -3,7 +3,9 @@
 import hashlib
 import json
 import math
+import os
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
@@ -14,12 +16,14 @@ from brier_report.blocks import BLOCKS_MIME, RESULTS_MIME, Block, Chart, Figures
 from brier_report.errors import InputError, listed, quoted
 from brier_report.evaluation.cohort import evaluate_cohort
 from brier_report.evidence import Evidence
+from brier_report.interrupts import interruptible
 from brier_report.results import Estimate, Model, Results
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+    from brier_report.archive.pinned import PinnedFile
     from brier_report.sections.subject import Subject
 
 
@@ -39,9 +43,13 @@ class Output:
 class Report:
     """Made by `evaluate` or `open_report`. In Jupyter it displays as the whole report."""
 
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: Evidence, file: "PinnedFile | None" = None) -> None:
+        """`file` holds the records, if the evidence's database does not."""
         self._evidence = evidence
-        results, self._scored = evaluate_cohort(evidence)
+        self._same_records = file.unchanged if file else nullcontext
+        self._process = os.getpid()
+        with self._same_records():
+            results, self._scored = evaluate_cohort(evidence)
         self.results: Results = results
 
     @property
@@ -62,14 +70,26 @@ class Report:
     @property
     def records(self) -> "pd.DataFrame":
         """Every record with its status, probabilities, dates and groups."""
+        if os.getpid() != self._process:
+            raise InputError(
+                "This report was made before the process forked, and its records stayed with the parent.",
+                "Make the report in this process, or take report.records before the fork.",
+            )
         evidence = self._evidence
         numbers = [*evidence.model_columns, *evidence.baseline_columns, *filter(None, [evidence.weight])]
         casts = ", ".join(f"try_cast({name} AS DOUBLE) AS {name}" for name in numbers)
-        return cast("pd.DataFrame", evidence.connection.sql(f"SELECT * REPLACE ({casts}) FROM {evidence.records}").df())
+        query = f"SELECT * REPLACE ({casts}) FROM {evidence.records}"
+        with interruptible(), self._same_records():
+            return cast("pd.DataFrame", evidence.connection.sql(query).df())
 
     @property
     def scored(self) -> "pd.DataFrame":
         """The numbers behind the headline: each scored record's probability, outcome, weight and baseline."""
+        return self._scored_frame.copy(deep=False)
+
+    @cached_property
+    def _scored_frame(self) -> "pd.DataFrame":
+        """It shares the report's arrays. pandas 3 copies a column that a caller edits, and pandas 2 refuses."""
         import pandas as pd
 
         scored, headline = self._scored, self.model.baselines[0]
@@ -80,7 +100,7 @@ class Report:
             "weight": scored.design.w,
             "baseline": scored.forecasts[len(self.results.models)] if headline.kind == "column" else constant,
         }
-        return pd.DataFrame(columns, copy=False)
+        return pd.DataFrame({name: _read_only(values) for name, values in columns.items()}, copy=False)
 
     @property
     def worked_row(self) -> "pd.DataFrame":
@@ -183,6 +203,12 @@ _COHORT_TABLES = ("models", "ledger", "contributions", "workload", "criteria")
 def _require(name: str, known: Iterable[str], kind: str) -> None:
     if name not in known:
         raise InputError(f"This report has no {kind} {quoted(name)}. It has {listed(known, 40)}.")
+
+
+def _read_only(values: Any) -> Any:
+    view = values.view()
+    view.flags.writeable = False
+    return view
 
 
 def _flat(row: Any) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import weakref
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ import duckdb
 from pydantic import ValidationError
 
 from brier_report.archive.listing import current_archives
+from brier_report.archive.pinned import PinnedFile
 from brier_report.archive.sums import EVIDENCE
 from brier_report.cohorts import ALL, Cohort, choose_one
 from brier_report.database import Connection, parquet, reader, value
@@ -54,18 +56,31 @@ def read_results(folder: Path) -> dict[str, Any]:
 
 
 def open_evidence(path: Path, connection: Connection | None = None) -> Evidence:
+    evidence, file = open_pinned(path, connection)
+    if file:
+        weakref.finalize(evidence.connection, file.close)
+    return evidence
+
+
+def open_pinned(path: Path, connection: Connection | None = None) -> tuple[Evidence, PinnedFile | None]:
+    """The evidence, and the file that its queries read, unless the records were few enough to copy."""
     folder = archive_at(path)
-    manifest, records = read_manifest(folder), parquet(folder / "records.parquet")
+    file = PinnedFile(folder / "records.parquet")
+    manifest, params, records = read_manifest(folder), load_params(folder / "params.yaml"), parquet(file.path)
+    if not file.is_in_place:  # then the three files may be of different runs
+        raise file.refusal()
+    if connection is not None:
+        return Evidence(connection, records, params, manifest), file
+    connection = reader()
     try:
-        if connection is None:
-            connection = reader()
+        with file.unchanged():
+            if value(connection, f"SELECT count(*) FROM {records}") >= FEWEST_RECORDS:
+                return Evidence(connection, records, params, manifest), file
             # Cheaper than opening the file for each query, but helpers' cursors would not see the copy.
-            if value(connection, f"SELECT count(*) FROM {records}") < FEWEST_RECORDS:
-                connection.execute(f"CREATE TEMP TABLE frozen AS FROM {records}")
-                records = "frozen"
+            connection.execute(f"CREATE TEMP TABLE frozen AS FROM {records}")
     except duckdb.Error:
         raise InputError(f"{printable(str(folder / 'records.parquet'))} is damaged.") from None
-    return Evidence(connection, records, load_params(folder / "params.yaml"), manifest)
+    return Evidence(connection, "frozen", params, manifest), None
 
 
 def recalibrate(

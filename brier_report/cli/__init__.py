@@ -10,6 +10,7 @@ from brier_report import scratch
 from brier_report.cli import commands
 from brier_report.cli.arguments import parser
 from brier_report.errors import InputError, printable
+from brier_report.interrupts import interruptible
 
 _INTERRUPTED = 130
 _QUIET_COLLECTOR = 100_000  # allocations between collections; imports would otherwise set off hundreds
@@ -19,15 +20,16 @@ def execute(arguments: Sequence[str] | None = None) -> int:
     """Carry out a command, and return its exit status."""
     given = parser().parse_args(arguments)
     try:
-        return int(getattr(commands, given.command)(given))
+        with interruptible():
+            return int(getattr(commands, given.command)(given))
     except InputError as error:
         return commands.refuse(error)
     except BrokenPipeError:
         return 1
-    except (KeyboardInterrupt, Exception) as error:
-        if isinstance(error, KeyboardInterrupt) or isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
-            print("Interrupted. Finished archives are whole, and the same command picks up from them.", file=sys.stderr)
-            return _INTERRUPTED
+    except KeyboardInterrupt:
+        print("Interrupted. Finished archives are whole, and the same command picks up from them.", file=sys.stderr)
+        return _INTERRUPTED
+    except Exception as error:
         if not isinstance(error, OSError | MemoryError) and type(error).__name__ not in (
             "IOException",
             "OutOfMemoryException",
@@ -48,5 +50,16 @@ def main() -> None:
         stream.reconfigure(errors="backslashreplace", line_buffering=True)  # type: ignore[union-attr]
     status = execute()
     scratch.UNTIL_EXIT.close()
+    if _is_measured():
+        sys.exit(status)
     # Everything is closed by now, and taking the imported libraries apart would add a tenth of a second.
     os._exit(status)
+
+
+def _is_measured() -> bool:
+    """Whether a profiler, a debugger or a measure of coverage is watching. They write their findings at exit."""
+    if sys.version_info >= (3, 12):
+        tools = (sys.monitoring.DEBUGGER_ID, sys.monitoring.COVERAGE_ID, sys.monitoring.PROFILER_ID)
+        if any(map(sys.monitoring.get_tool, tools)):
+            return True
+    return sys.getprofile() is not None or sys.gettrace() is not None

@@ -10,12 +10,22 @@ from importlib import import_module
 _SET_PARENT_DEATH_SIGNAL = 1
 
 
+def handle_of(pid: int) -> int:
+    """What ipykernel watches, to end when that process does."""
+    if sys.platform == "win32":
+        import _winapi
+
+        return _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, pid)
+    return pid
+
+
 def main(parent: str, folder: str, *modules: str) -> None:
     if sys.platform == "linux":
         # ipykernel's own watch on its parent cannot run while a call holds the GIL.
         ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
         if os.getppid() != int(parent):
             return
+    parent_handle = handle_of(int(parent))
     gc.disable()  # imports make no garbage, and would be scanned again and again
     for module in modules:
         import_module(module)
@@ -28,7 +38,7 @@ def main(parent: str, folder: str, *modules: str) -> None:
     app = IPKernelApp.instance(
         config=config,
         connection_file=os.path.join(folder, "connection.json"),
-        parent_handle=int(parent) if os.name == "posix" else 0,
+        parent_handle=parent_handle,
         ignore_cwd=True,
         outstream_class="brier_report.execution.stream.Stream",
         exec_PYTHONSTARTUP=False,

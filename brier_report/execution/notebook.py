@@ -1,6 +1,9 @@
 """Run a notebook with papermill on a kernel that is already started, and scrub what would differ between runs."""
 
+import asyncio
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from queue import Empty
 from typing import Any
@@ -8,7 +11,8 @@ from typing import Any
 import nbformat
 import papermill
 from jupyter_client.asynchronous.client import AsyncKernelClient
-from jupyter_core.utils import run_sync
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import ensure_event_loop, run_sync
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
 from brier_report.execution.process import ExecutionError, KernelProcess
@@ -43,20 +47,46 @@ class _Client(AsyncKernelClient):
             except Empty:
                 continue
 
+    async def wait_for_reply(self, request: str) -> None:
+        while self.process.is_alive:
+            with suppress(Empty):
+                reply = await self.get_shell_msg(timeout=0.1)
+                if reply["parent_header"].get("msg_id") == request:
+                    return
+
+
+class _Manager(AsyncKernelManager):
+    """The manager of a process that was started before jupyter_client was imported."""
+
+    def __init__(self, process: KernelProcess) -> None:
+        super().__init__()
+        self._process = process
+        self.load_connection_file(str(process.connection_file()))
+        self._client = _Client(context=self.context)
+        self._client.process = process
+        self._client.load_connection_info(self.get_connection_info())
+
+    @property
+    def has_kernel(self) -> bool:
+        return True
+
+    def client(self, **_: Any) -> _Client:  # type: ignore[override]
+        return self._client
+
+    async def is_alive(self) -> bool:  # type: ignore[override]
+        return self._process.is_alive
+
+    async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
+        self._process.kill()
+
 
 class Kernel:
-    """As much of a kernel manager as papermill needs. Use each from one thread."""
-
-    has_kernel = True
+    """Use each from one thread, which has no event loop running."""
 
     def __init__(self, process: KernelProcess) -> None:
         self.process = process
-        self._client = _Client()
-        self._client.process = process
-        self._client.load_connection_file(str(process.connection_file()))
-
-    def client(self) -> _Client:
-        return self._client
+        self._manager = _Manager(process)
+        self._client = self._manager.client()
 
     def close(self) -> None:
         self.process.kill()
@@ -64,10 +94,18 @@ class Kernel:
 
     def execute(self, template: Any, folder: Path, timeout: int) -> Any:
         """The executed notebook. Its working folder is `folder`, and each cell has `timeout` seconds."""
+        with _event_loop():
+            notebook = self._run_cells(template, folder, timeout)
+            # Windows cannot rename a folder while a process works in it.
+            run_sync(self._client.wait_for_reply)(self._move_to(self.process.folder))
+            self._quietly("get_ipython().reset(new_session=True)")
+        return _scrubbed(notebook)
+
+    def _run_cells(self, template: Any, folder: Path, timeout: int) -> Any:
         started: list[Any] = []
         try:
             run_sync(self._client.wait_for_ready)()
-            self._quietly(f"__import__('os').chdir({str(folder.absolute())!a})")
+            self._move_to(folder)
             notebook = papermill.execute_notebook(
                 template,
                 None,
@@ -76,7 +114,7 @@ class Kernel:
                 language="python",
                 progress_bar=False,
                 execution_timeout=timeout,
-                km=self,
+                km=self._manager,
                 iopub_timeout=timeout,
                 record_timing=False,
                 on_notebook_start=lambda notebook: started.append(notebook),
@@ -89,12 +127,24 @@ class Kernel:
                 raise ExecutionError(
                     f"cell {number} {'stopped the notebook' if stopped else 'did not run'}", nbformat.writes(notebook)
                 )
-        self._quietly(f"__import__('os').chdir({str(self.process.folder)!a}); get_ipython().reset(new_session=True)")
-        return _scrubbed(notebook)
+        return notebook
 
-    def _quietly(self, code: str) -> None:
-        """The kernel takes requests in order, so there is no need to wait for this one."""
-        self._client.execute(code, silent=True, store_history=False, allow_stdin=False)
+    def _move_to(self, folder: Path) -> str:
+        return self._quietly(f"__import__('os').chdir({str(folder.absolute())!a})")
+
+    def _quietly(self, code: str) -> str:
+        """Returns the request's id without waiting: the kernel takes requests in order."""
+        return str(self._client.execute(code, silent=True, store_history=False, allow_stdin=False))
+
+
+@contextmanager
+def _event_loop() -> Iterator[None]:
+    """The loop that nbclient will find. Its own is never closed, and on Windows is of a kind that ZeroMQ cannot use."""
+    try:
+        with asyncio.Runner(loop_factory=lambda: ensure_event_loop(prefer_selector_loop=True)):
+            yield
+    finally:
+        asyncio.set_event_loop(None)
 
 
 def _cause(error: Exception, timeout: int) -> str:

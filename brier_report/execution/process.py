@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-_START_SECONDS = 300
+_START_SECONDS, _END_SECONDS = 300, 5
 # The report uses no BLAS threads, and glibc would hand each freed array back to the system only to ask for it again.
 _TUNING = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": "32000000", "MALLOC_TRIM_THRESHOLD_": "64000000"}
 
@@ -57,15 +57,31 @@ class KernelProcess:
         deadline = time.monotonic() + _START_SECONDS
         while not (self.folder / "ready").exists():
             if not self.is_alive or time.monotonic() > deadline:
-                last = (self.folder / "log").read_text(errors="replace").strip().rpartition("\n")[2]
+                last = (self.folder / "log").read_text("utf-8", "replace").strip().rpartition("\n")[2]
                 raise ExecutionError(f"the kernel did not start. {last}".strip())
             time.sleep(0.003)
         return self.folder / "connection.json"
 
     def kill(self) -> None:
         """Stop it, and any process that a cell started."""
-        if self._process.returncode is None and os.name == "posix":
-            with suppress(ProcessLookupError):
-                os.killpg(self._process.pid, signal.SIGKILL)
+        if self._process.returncode is None:
+            if sys.platform == "win32":
+                _kill_descendants(self._process.pid)
+            else:
+                with suppress(ProcessLookupError, PermissionError):  # macOS gives the second for a group that has ended
+                    os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
         self._process.wait()
+
+
+def _kill_descendants(pid: int) -> None:
+    """In a virtual environment on Windows the kernel is itself one, and until it has gone its folders cannot move."""
+    import psutil
+
+    descendants = []
+    with suppress(psutil.Error):
+        descendants = psutil.Process(pid).children(recursive=True)
+    for process in descendants:
+        with suppress(psutil.Error):
+            process.kill()
+    psutil.wait_procs(descendants, timeout=_END_SECONDS)

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from brier_report.errors import InputError, printable, quoted
-from brier_report.machine import cores
+from brier_report.machine import cores, free_memory
 from brier_report.params.schema import Params
 from brier_report.pipeline.start import Options
 from brier_report.pipeline.task import Job
@@ -56,9 +56,7 @@ def default_jobs(sizes: list[int]) -> int:
     """As many kernels as the cores and the free memory allow, the largest cohorts being the worst case."""
     if len(sizes) < 2:
         return 1
-    import psutil
-
-    free, jobs = 0.8 * psutil.virtual_memory().available, 0
+    free, jobs = 0.8 * free_memory(), 0
     for size in sorted(sizes, reverse=True)[: min(cores(), _MOST_JOBS)]:
         free -= _KERNEL_BYTES + _RECORD_BYTES * size
         jobs += free > 0

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from brier_report import scratch
 from brier_report.execution.pool import KernelPool
+from brier_report.interrupts import interruptible
 
 if TYPE_CHECKING:
     from brier_report.pipeline.outcome import Run
@@ -33,6 +34,7 @@ class Options:
     progress: Progress
 
 
+@interruptible()
 def run(
     params: str | os.PathLike[str] | Mapping[str, Any],
     out: str | os.PathLike[str] = "outputs",

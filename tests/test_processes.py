@@ -1,6 +1,7 @@
 """Temporary folders, kernels, Ctrl-C and the end of the process. Windows' rules are imitated."""
 
 import asyncio
+import json
 import os
 import pstats
 import signal
@@ -8,12 +9,14 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
 import nbformat
 import psutil
 import pytest
+import zmq
 from test_faults import is_gone, wait_until
 
 import brier_report
@@ -133,6 +136,24 @@ def test_on_windows_the_event_loop_is_one_that_zeromq_can_use_and_is_closed(kern
     monkeypatch.setattr(asyncio, "new_event_loop", lambda: pytest.fail("the default loop was made"))
     execute(kernel, "x = 1", tmp_path)
     assert [loop.is_closed() for loop in loops] == [True]
+
+
+def test_on_windows_only_a_holder_of_the_keys_hears_the_kernel(tmp_path, monkeypatch):
+    (tmp_path / "boot.py").write_text(
+        "import sys, types\n"
+        "from brier_report.execution import boot\n"
+        "boot.sys, boot.handle_of = types.SimpleNamespace(platform='win32'), int\n"
+        "boot.main(*sys.argv[1:])\n"
+    )
+    monkeypatch.setattr(process, "__file__", str(tmp_path / "process.py"))
+    with closing(notebook.Kernel(process.KernelProcess(tmp_path / "0", ()))) as kernel, zmq.Context() as context:
+        port = json.loads(kernel.process.connection_file().read_bytes())["iopub_port"]
+        with context.socket(zmq.SUB) as listener:
+            listener.linger = 0
+            listener.subscribe(b"")
+            listener.connect(f"tcp://127.0.0.1:{port}")
+            assert execute(kernel, "print('R1')", tmp_path).cells[0].outputs[0].text == "R1\n"
+            assert not listener.poll(100)
 
 
 def test_a_run_leaves_nothing_unclosed(study, tmp_path):

@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+from collections.abc import Mapping
 from importlib import import_module
 
 _SET_PARENT_DEATH_SIGNAL = 1
@@ -17,6 +18,16 @@ def handle_of(pid: int) -> int:
 
         return _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, pid)
     return pid
+
+
+def private_sockets(folder: str) -> Mapping[str, str | bytes]:
+    """On Windows they are local ports, where any user of the machine could read the outputs if they had no keys."""
+    if sys.platform == "win32":
+        import zmq
+
+        public, secret = zmq.curve_keypair()
+        return {"curve_publickey": public, "curve_secretkey": secret}
+    return {"transport": "ipc", "ip": os.path.join(folder, "s")}
 
 
 def main(parent: str, folder: str, *modules: str) -> None:
@@ -34,7 +45,6 @@ def main(parent: str, folder: str, *modules: str) -> None:
     from traitlets.config import Config
 
     config = Config({"HistoryManager": {"enabled": False}, "InteractiveShell": {"colors": "nocolor"}})
-    sockets = {"transport": "ipc", "ip": os.path.join(folder, "s")} if os.name == "posix" else {}
     app = IPKernelApp.instance(
         config=config,
         connection_file=os.path.join(folder, "connection.json"),
@@ -42,7 +52,7 @@ def main(parent: str, folder: str, *modules: str) -> None:
         ignore_cwd=True,
         outstream_class="brier_report.execution.stream.Stream",
         exec_PYTHONSTARTUP=False,
-        **sockets,
+        **private_sockets(folder),
     )
     app.initialize([])
     gc.freeze()

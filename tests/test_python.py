@@ -90,7 +90,7 @@ def test_a_reversed_label_and_a_wrong_scale_are_flagged_on_the_first_screen():
         return brier_report.evaluate(data, probability="p", outcome="y", **keys).section("summary").bundle["text/html"]
 
     assert "labels may be reversed" in summary(complement="p")
-    assert "scale may be wrong" in summary(scale="percent")
+    assert "scale may be wrong" in summary(scale="percent", scale_confirmed=True)
     assert "may be" not in summary()
 
 

@@ -30,19 +30,19 @@ def force(path: Path) -> None:
 
 def keep_private(new: Path, old: Path) -> None:
     """Give nobody a right to `new` that they lack to `old`. A folder's added files follow its most private one."""
-    if os.name == "nt" or not old.exists():
-        return
     if new.is_dir():
         earlier = [old / name for name in own_names(old) if (old / name).is_file()]
         for file in new.iterdir():
             for model in [old / file.name] if old / file.name in earlier else earlier:
-                _narrow(file, model)
-    _narrow(new, old)
+                narrow(file, model)
+    narrow(new, old, spared=stat.S_IRWXU if new.is_dir() else 0)  # or it could be neither moved nor removed
 
 
-def _narrow(new: Path, old: Path) -> None:
+def narrow(new: Path, old: Path, spared: int = 0) -> None:
+    if os.name == "nt":
+        return
     was, now = old.stat(), new.stat()
-    mode = stat.S_IMODE(now.st_mode) & (was.st_mode | stat.S_ISGID)
+    mode = stat.S_IMODE(now.st_mode) & (was.st_mode | stat.S_ISGID | spared)
     if was.st_gid != now.st_gid:
         try:
             os.chown(new, -1, was.st_gid)

@@ -77,6 +77,8 @@ class Shelf:
             if changed:
                 earlier = self.supersede(place) if place.exists() else None
                 staged.rename(place)
+                if earlier:
+                    disk.narrow(place, earlier)
                 disk.force(self.folder)
             with (self.folder / _JOURNAL).open("a", encoding="ascii") as journal:
                 journal.write(f"\n{recipe} {digest}")

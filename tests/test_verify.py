@@ -23,6 +23,7 @@ FORGERIES = {
     "auc.value is 0.99": lambda results: results["models"][0]["auc"].update(value=0.99),
     "auc.se is 1e-05": lambda results: results["models"][0]["auc"].update(se=1e-5),
     "auc.se is absent": lambda results: results["models"][0]["auc"].pop("se"),
+    "brier.low is absent": lambda results: results["models"][0]["brier"].pop("low"),
     "slope is absent": lambda results: results["models"][0].pop("slope"),
     "ledger is absent": lambda results: results.pop("ledger"),
     "bands is [": lambda results: results["models"][0]["bands"].pop(),
@@ -103,13 +104,13 @@ def test_an_old_archive_is_held_to_every_figure_whose_method_stands(tmp_path, me
 def test_a_changed_method_is_named_and_only_for_an_archive_from_before_it(archive, tmp_path):
     old = unpack(PACKED[0], tmp_path) / "plain" / "all"
     for each in (old, archive):
-        edit_results(each, lambda results: results["models"][0]["brier"].update(low=0.001))
+        edit_results(each, lambda results: results["models"][0]["auc"].update(low=0.001))
         claim_versions(each, {"brier-report": "0.1.0"})
     done = command("verify", old, "--rerun")
     assert done.returncode == 0
     assert "not checked" in done.stdout
-    assert "models[].brier.low" in done.stdout
-    assert "brier.low is 0.001" in faults(archive, rerun=True)
+    assert "models[].auc.low" in done.stdout
+    assert "auc.low is 0.001" in faults(archive, rerun=True)
 
 
 def test_only_another_numpy_excuses_the_consistency_band(tmp_path):

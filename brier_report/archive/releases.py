@@ -19,6 +19,8 @@ class Changes:
     columns: tuple[str, ...] = ()  # those that earlier runs' summary.csv lacks
 
 
+_INFERENCE = "(low|high|p_value|method)"
+
 RELEASES = {
     "0.1.0": Changes(),
     "0.1.1": Changes(files=("report.ipynb", "report.html", "report.pdf")),
@@ -31,19 +33,18 @@ RELEASES = {
             "change.(reissued|newly_scored)",
         ),
         methods=(
-            "prevalence.(low|high|method|why_no_interval)",
-            "models.*.(brier|expected_pending_events|slope|intercept|observed_to_expected|spiegelhalter_z|auc|log_loss"
-            "|versus_first).(low|high|p_value|method|why_no_interval)",
-            "models.*.(baselines|bands|segments|periods|thresholds|recalibrated).*.*"
-            ".(low|high|p_value|method|why_no_interval)",
+            f"models.*.(slope|intercept|observed_to_expected|auc|versus_first).{_INFERENCE}",
+            f"models.*.(baselines|recalibrated).*.(difference|skill).{_INFERENCE}",
+            f"models.*.(segments|periods).*.(difference|skill|own_rate_skill|auc|observed_to_expected).{_INFERENCE}",
+            f"models.*.thresholds.*.(precision|recall|specificity|npv|net_benefit|net_benefit_of_all).{_INFERENCE}",
+            "**.why_no_interval",
             "models.*.(baselines|recalibrated).*.verdict",
             "models.*.(versus_first_holm_p|versus_first_verdict)",
             "models.*.(segments|periods).*.flags",
             "uncertainty.(degrees_of_freedom|why_none)",
-            "workload.*.expected.(low|high|method|why_no_interval)",
         ),
         criteria=("*.(se|low|high|p_value)",),
-        withheld=("**.se",),
+        withheld=("**.se", f"**.{_INFERENCE}"),
         files=("report.ipynb", "report.html", "report.pdf", "index.html"),
     ),
 }

@@ -63,6 +63,8 @@ class Uncertainty:
     event_units: int
     non_event_units: int
     why_none: str | None
+    effective_events: float | None = None  # under weights
+    effective_non_events: float | None = None
 
 
 @dataclass(frozen=True)
@@ -189,6 +191,16 @@ class Workload:
     value: str
     pending: int
     expected: Estimate
+    adjusted: Estimate
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """The recent scored records whose bias corrects the pending forecasts."""
+
+    since: str | None  # the first of their periods, or None if they are all the scored records
+    records: int
+    intercept: Estimate
 
 
 @dataclass(frozen=True)
@@ -230,6 +242,7 @@ class Model:
     coverage: Coverage
     baselines: list[Comparison]
     expected_pending_events: Estimate
+    adjusted_pending_events: Estimate
     expected_events: Estimate
     mean_forecast: Estimate
     mcb: Estimate
@@ -247,6 +260,7 @@ class Model:
     highest_forecast: float | None = None
     certain_forecasts: int = 0  # of 0 or 1, which the slope and intercept leave out
     certain_misses: int = 0  # those that were wrong: one makes the log loss infinite
+    pending_adjustment: Adjustment | None = None
     versus_first: Estimate | None = None
     versus_first_holm_p: float | None = None
     versus_first_verdict: Verdict | None = None

@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 
 import brier_report
 from brier_report.results import plain
-from brier_report.scoring import calibration, decisions, ranking, scores
+from brier_report.scoring import calibration, decisions, pending, ranking, scores
 from brier_report.scoring.logistic import Regression
-from brier_report.scoring.sample import Scored, squared_errors
+from brier_report.scoring.sample import Sample, Scored
+from brier_report.scoring.sampling import with_event_weight
 from brier_report.scoring.uncertainty import Design, Plan, ones
 
 EDGES = [0, 1, 0.5, 0.3, 0.30000000000000004, 5e-324, 1e-300, 1e-160, 1e-99, 1e-17, 1 - 1e-16, 1 - 1e-15]
@@ -105,15 +106,16 @@ def test_each_statistic_survives_degenerate_arrays(rng):
     design = Design(Plan(kind, rng.choice([0.5, 0.9999]), weighted, rng.choice([1, 30])), y, w, units)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
+        design = with_event_weight(design, p)
         sample = Scored(design, [p]).sample(0)
         found = [
             *map(Regression(sample).estimate, (True, False)),
-            *scores.compare(design, squared_errors(p, y), squared_errors(q, y)),
+            *scores.Pair(Sample(design, p), q).compare(),
             *(each(sample) for each in (scores.log_loss, ranking.auc, ranking.average_precision, calibration.ici)),
             calibration.observed_to_expected(sample),
             calibration.spiegelhalter_z(sample),
             decisions.decide(sample, 0.3, None),
-            decisions.expected_events(q, w, design, decisions.dependence_factor(sample)),
+            pending.expected_events(q, w, design, pending.dependence_factor(sample)),
         ]
     assert_sound(json.loads(json.dumps(plain(found), allow_nan=False)))
 

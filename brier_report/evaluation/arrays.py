@@ -12,6 +12,7 @@ from brier_report.evidence import Evidence, group_order
 from brier_report.helpers import Helpers
 from brier_report.params.schema import Grouping
 from brier_report.scoring.sample import Scored, scrambled
+from brier_report.scoring.sampling import with_event_weight
 from brier_report.scoring.uncertainty import Codes, Design, Plan, ones
 
 _ROWS_AT_ONCE = 20_000_000  # above this, columns are fetched one by one to halve the peak of memory
@@ -83,6 +84,8 @@ def load(evidence: Evidence, status: str, size: int, helpers: Helpers) -> Arrays
     elif "cluster" in columns:
         units, plan = _cluster_units(columns["cluster"]), Plan("clustered", plan.level, plan.weighted)
     design = Design(plan, columns["y"], columns.get("weight", ones(len(columns["y"]))), units)
+    if is_scored:
+        design = with_event_weight(design, columns[forecasts[0]])
     groups = {slot: Groups(grouping.column, names[slot], columns[slot]) for slot, grouping in groupings.items()}
     bands = groups.pop("band", None)
     dates = _dates(params.forecasts.issued_at or "", columns["day"]) if "day" in columns else None

@@ -7,9 +7,9 @@ from brier_report.evaluation.totals import Totals
 from brier_report.evidence import Evidence
 from brier_report.exact import readable
 from brier_report.results import BaselineKind, Comparison, Estimate, undefined
-from brier_report.scoring.sample import Sample, Scored, squared_errors
-from brier_report.scoring.scores import compare
-from brier_report.scoring.uncertainty import Design, Floats, verdict
+from brier_report.scoring.sample import Sample, Scored
+from brier_report.scoring.scores import Pair
+from brier_report.scoring.uncertainty import verdict
 
 NOTHING_SCORED = undefined("no record is scored")
 
@@ -23,12 +23,11 @@ class Reference:
     column: int | None  # its place among the scored forecasts
     brier: Fraction | None
 
-    def losses(self, scored: Scored, position: int, sample: Sample) -> tuple[Design, Floats, Floats]:
-        """Rows on which the model's loss and this baseline's line up."""
+    def pair(self, scored: Scored, position: int, sample: Sample) -> Pair:
+        """Rows on which the model's forecasts and this baseline's line up."""
         if self.column is None:
-            return sample.design, sample.loss, squared_errors(self.constant or 0.0, sample.design.y)
-        ours, theirs = (squared_errors(scored.forecasts[place], scored.design.y) for place in (position, self.column))
-        return scored.design, ours, theirs
+            return Pair(sample, self.constant or 0.0)
+        return Pair(Sample(scored.design, scored.forecasts[position]), scored.forecasts[self.column])
 
 
 def references(evidence: Evidence, rate: Fraction | None, of_columns: list[Totals]) -> list[Reference]:
@@ -65,9 +64,9 @@ def comparison(
     theirs = difference = skill = NOTHING_SCORED
     gap = None
     if brier is not None and reference.brier is not None:
-        design, loss, reference_loss = reference.losses(scored, position, sample)
-        theirs = design.average(reference_loss, "logit", exact=float(reference.brier))
-        difference, skill = compare(design, loss, reference_loss, (brier, reference.brier))
+        pair = reference.pair(scored, position, sample)
+        theirs = pair.ours.design.average(pair.their_loss, "logit", exact=float(reference.brier))
+        difference, skill = pair.compare((brier, reference.brier))
         gap = brier - reference.brier
     return Comparison(
         reference.name,

@@ -1,6 +1,7 @@
 """All the results of one cohort."""
 
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 
@@ -24,8 +25,8 @@ from brier_report.results import (
     Uncertainty,
     Workload,
 )
-from brier_report.scoring import decisions, scores
-from brier_report.scoring.sample import Scored, squared_errors
+from brier_report.scoring import scores
+from brier_report.scoring.sample import Sample, Scored
 from brier_report.scoring.uncertainty import Design, holm, verdict
 
 _AXIS_ENDS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
@@ -103,25 +104,25 @@ def _model(
     """A model's rows are held in order only while it is being evaluated."""
     sample, sums, pending = reading.scored.scored.sample(position), reading.models[position], reading.pending
     model = evaluate_model(evidence, reading.scored, position, sample, sums, baselines, reach, helpers)
-    factor = decisions.dependence_factor(sample)
-    coming = decisions.expected_events(
-        pending.scored.forecasts[position], pending.scored.design.w, sample.design, factor
+    outlook = workload.outlook(reading.scored, pending, position, sample, model.intercept)
+    model = replace(
+        model,
+        expected_pending_events=replace(outlook.expected(), value=float(sums.expected_pending)),
+        adjusted_pending_events=outlook.adjusted(),
+        pending_adjustment=outlook.adjustment,
     )
-    model = replace(model, expected_pending_events=replace(coming, value=float(sums.expected_pending)))
     if position:
         return model, [], []
-    return model, scores.concentration(sample), workload.workload(pending, sample.design, factor)
+    return model, scores.concentration(sample), workload.by_group(pending, outlook)
 
 
 def _with_rivals(models: list[Model], scored: Scored, exact: list[Totals]) -> list[Model]:
     if len(models) == 1 or not scored.design.n:
         return models
     design = scored.design
-    first = squared_errors(scored.forecasts[0], design.y)
+    first = exact[0].brier or Fraction(0)
     gaps = [
-        design.average(
-            squared_errors(p, design.y) - first, null=0, exact=float((sums.brier or 0) - (exact[0].brier or 0))
-        )
+        scores.Pair(Sample(design, p), scored.forecasts[0]).difference((sums.brier or 0) - first)
         for p, sums in zip(scored.forecasts[1:], exact[1:], strict=False)
     ]
     rivals = [
@@ -161,4 +162,6 @@ def _uncertainty(design: Design) -> Uncertainty:
         event_units=design.class_units[0],
         non_event_units=design.class_units[1],
         why_none=design.why_no_inference,
+        effective_events=design.effective_classes[0] if plan.weighted else None,
+        effective_non_events=design.effective_classes[1] if plan.weighted else None,
     )

@@ -9,7 +9,8 @@ from brier_report.helpers import Helpers
 from brier_report.manifest import Recalibration
 from brier_report.results import Recalibrated, undefined
 from brier_report.scoring import recalibration
-from brier_report.scoring.sample import Sample, Scored, squared_errors
+from brier_report.scoring.sample import Sample, Scored
+from brier_report.scoring.scores import Pair
 from brier_report.scoring.uncertainty import Floats, holm, verdict
 
 
@@ -28,21 +29,21 @@ def recalibrated(evidence: Evidence, scored: Scored, position: int, helpers: Hel
     maps: dict[str, Recalibration | str] = {method: past[method] for method in methods if method in past}
     mapped: dict[str, Floats | str] = {method: recalibration.apply(past[method], p) for method in maps}
     if others := [method for method in methods if method not in past]:
-        if why := design.why_no_inference:
+        if why := design.why_no_error:
             mapped |= dict.fromkeys(others, f"there are {why} to fit it on")
         else:
             sample = Sample(design, p)
             fitting = {method: helpers.start(recalibration.fit, sample.tally, method) for method in others}
             mapped |= recalibration.cross_fit(sample, recalibration.folds(scored.design)[order], others, helpers)
             maps |= {method: part.result() for method, part in fitting.items()}
-    scores, before = [], squared_errors(p, design.y)
+    scores = []
     for method in methods:
         forecasts = mapped[method]
         if isinstance(forecasts, str):
             scores.append((undefined(forecasts), undefined(forecasts)))
         else:
-            loss = squared_errors(forecasts, design.y)
-            scores.append((design.average(loss, "logit"), design.average(loss - before, null=0)))
+            refitted = Sample(design, forecasts)
+            scores.append((design.average(refitted.loss, "logit"), Pair(refitted, p).difference()))
     found = []
     for method, (brier, gap), p_value in zip(methods, scores, holm([gap.p_value for _, gap in scores]), strict=True):
         source: Literal["history", "cross_fit"] = "history" if method in past else "cross_fit"

@@ -8,8 +8,8 @@ from brier_report.helpers import Helpers, results_of
 from brier_report.results import Segment
 from brier_report.scoring.calibration import observed_to_expected
 from brier_report.scoring.ranking import auc
-from brier_report.scoring.sample import Scored, groups_of, squared_errors
-from brier_report.scoring.scores import compare
+from brier_report.scoring.sample import Scored, groups_of
+from brier_report.scoring.scores import Pair
 from brier_report.scoring.uncertainty import Codes, holm, verdict
 
 
@@ -37,7 +37,7 @@ def _segment(
     sample = part.sample(position)
     design = sample.design
     brier = design.average(sample.loss, "logit")
-    difference, skill = compare(*headline.losses(part, position, sample))
+    difference, skill = headline.pair(part, position, sample).compare()
     own_rate = float(design.events > 0) if design.one_class else design.rate
     return Segment(
         column,
@@ -51,7 +51,7 @@ def _segment(
         brier=brier,
         difference=difference,
         skill=skill,
-        own_rate_skill=compare(design, sample.loss, squared_errors(own_rate, design.y))[1],
+        own_rate_skill=Pair(sample, own_rate).skill(),
         auc=auc(sample),
         observed_to_expected=observed_to_expected(sample),
     )

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from brier_report.results import Band, Curve, Estimate, undefined
+from brier_report.scoring.claims import confirmed
 from brier_report.scoring.sample import Sample, curve
 from brier_report.scoring.student import two_sided_p
 from brier_report.scoring.uncertainty import Design
@@ -16,13 +17,14 @@ _SPREAD_BINS = 50
 
 
 def observed_to_expected(sample: Sample) -> Estimate:
-    """On the cube root scale a count's likelihood is nearly normal even in the tails, where Holm's flags are set."""
+    """It is tested against 1 however few the events. On the cube root scale a count is nearly normal."""
     design = sample.design
     expected = design.mean(sample.p)
     if expected < 1e-100:
         return undefined("the forecasts expect no event")
     ratio = design.rate / expected
-    return design.estimate(ratio, (design.y - ratio * sample.p) / expected, "cube root", null=1)
+    found = design.estimate(ratio, (design.y - ratio * sample.p) / expected, "cube root", null=1)
+    return confirmed(found, 1, sample.bias_p_value, design.plan.level, lowest=0)
 
 
 def spiegelhalter_z(sample: Sample) -> Estimate:

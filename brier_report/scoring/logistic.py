@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from brier_report.results import Estimate, undefined
+from brier_report.scoring.claims import confirmed
 from brier_report.scoring.sample import Sample, Tally, tied
 from brier_report.scoring.uncertainty import Floats, dot
 
@@ -24,6 +25,12 @@ class Line:
         np.exp(np.minimum(exponent, 700, out=exponent), out=exponent)
         exponent += 1
         return np.reciprocal(exponent, out=exponent)
+
+    def mapped(self, p: Floats) -> Floats:
+        """Forecasts of 0 and 1 stay as they are."""
+        mapped, uncertain = p.copy(), (p > 0) & (p < 1)
+        mapped[uncertain] = self.rates(logit(p[uncertain]))
+        return mapped
 
 
 def logit(p: Floats) -> Floats:
@@ -83,7 +90,10 @@ class Regression:
         value = line.slope if free_slope else line.intercept
         if information < 1e-100:
             return Estimate(value, why_no_interval="every fitted rate is all but 0 or 1")
-        return design.estimate(value, residual / information, null=int(free_slope))
+        if free_slope:
+            return design.estimate(value, residual / information, null=1, lumpy=True)
+        found = design.estimate(value, residual / information, null=0)
+        return found if found.p_value is None else confirmed(found, 0, self._sample.bias_p_value, design.plan.level)
 
 
 def _uncertain(ascending: Floats) -> slice:

@@ -19,8 +19,8 @@ def auc(sample: Sample) -> Estimate:
     beaten = 1 - (non_events[1:] + levels.non_events / 2) / non_events[0]
     beating = (events[1:] + levels.events / 2) / events[0]
     area = min(1.0, max(0.0, float((levels.events * beaten).sum() / events[0])))
-    if design.why_no_inference:
-        return Estimate(area, why_no_interval=design.why_no_inference)
+    if design.why_no_error:
+        return Estimate(area, why_no_interval=design.why_no_error)
 
     def scale(weight: float, count: int) -> float:
         by_class = count / (count - 1) * (design.n - 1) / design.n if design.units is None else 1
@@ -30,7 +30,7 @@ def auc(sample: Sample) -> Estimate:
     of_non_events = levels.rows.by_row((beating - area) * scale(non_events[0], design.n - design.events))
     of_events *= design.y
     of_non_events *= ~design.y
-    return design.estimate(area, of_events + of_non_events, "logit", over=[design.y, ~design.y])
+    return design.estimate(area, of_events + of_non_events, "logit", over=[design.y, ~design.y], lumpy=True)
 
 
 def average_precision(sample: Sample) -> Estimate:

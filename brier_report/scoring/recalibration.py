@@ -5,7 +5,7 @@ import numpy as np
 from brier_report.helpers import Helpers
 from brier_report.manifest import Recalibration
 from brier_report.scoring import isotonic
-from brier_report.scoring.logistic import Line, fit_line, logit
+from brier_report.scoring.logistic import Line, fit_line
 from brier_report.scoring.runs import Runs
 from brier_report.scoring.sample import Sample, Tally, scrambled
 from brier_report.scoring.uncertainty import Codes, Design, Flags, Floats
@@ -26,9 +26,7 @@ def apply(fitted: Recalibration, p: Floats) -> Floats:
     """Platt leaves forecasts of 0 and 1 as they are. Isotonic is linear between its knots and flat beyond them."""
     if fitted.intercept is None or fitted.slope is None:
         return np.where(np.isnan(p), p, np.interp(p, fitted.forecasts, fitted.rates))
-    mapped, uncertain = p.copy(), (p > 0) & (p < 1)
-    mapped[uncertain] = Line(fitted.intercept, fitted.slope).rates(logit(p[uncertain]))
-    return mapped
+    return Line(fitted.intercept, fitted.slope).mapped(p)
 
 
 def cross_fit(sample: Sample, fold_of: Codes, methods: list[str], helpers: Helpers) -> dict[str, Floats | str]:

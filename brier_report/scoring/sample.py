@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from brier_report.results import Curve
+from brier_report.scoring.claims import outcomes_p_value
 from brier_report.scoring.runs import Runs
 from brier_report.scoring.uncertainty import Codes, Design, Flags, Floats, Index, ones
 
@@ -62,7 +63,7 @@ class Levels(Tally):
 
 @dataclass(frozen=True)
 class Sample:
-    """One model's rows in ascending order of forecast."""
+    """One model's rows. The tally, and all that is built on it, needs them in ascending order of forecast."""
 
     design: Design
     p: Floats
@@ -73,6 +74,11 @@ class Sample:
     @cached_property
     def loss(self) -> Floats:
         return squared_errors(self.p, self.design.y)
+
+    @cached_property
+    def bias_p_value(self) -> float:
+        """Of the events against the number that these forecasts expect."""
+        return outcomes_p_value(self.design, self.p)
 
     @cached_property
     def tally(self) -> Tally:

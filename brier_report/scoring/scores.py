@@ -1,26 +1,56 @@
 """The Brier score against a reference, the log loss, and where the error lies."""
 
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
 from brier_report.results import Concentration, Estimate, undefined
-from brier_report.scoring.sample import Sample
-from brier_report.scoring.uncertainty import Design, Floats
+from brier_report.scoring.claims import agreeing, confirmed, outcomes_p_value
+from brier_report.scoring.sample import Sample, squared_errors
+from brier_report.scoring.uncertainty import Floats
 
 
-def compare(
-    design: Design, loss: Floats, reference: Floats, exact: tuple[Fraction, Fraction] | None = None
-) -> tuple[Estimate, Estimate]:
-    """The paired difference (model minus reference) and the skill, 1 - model / reference."""
-    ours, theirs = exact or (design.mean(loss), design.mean(reference))
-    difference = design.average(loss - reference, null=0, exact=float(ours - theirs))
-    if theirs < 1e-100:
-        return difference, undefined("the baseline makes no error")
-    ratio, relative = ours / theirs, reference / float(theirs)
-    residual = loss / float(theirs) - float(ratio) * relative
-    relative -= 1
-    return difference, design.one_less_ratio(float(1 - ratio), residual, relative)
+@dataclass(frozen=True)
+class Pair:
+    """A model's forecasts and a reference's, on the same rows."""
+
+    ours: Sample
+    theirs: Floats | float
+
+    @cached_property
+    def their_loss(self) -> Floats:
+        return squared_errors(self.theirs, self.ours.design.y)
+
+    def difference(self, exact: Fraction | None = None) -> Estimate:
+        """The model's score minus the reference's. `exact` is its value, where exact arithmetic has given it."""
+        design, p = self.ours.design, self.ours.p
+        found = design.average(self.ours.loss - self.their_loss, null=0, exact=None if exact is None else float(exact))
+        if found.p_value is None:
+            return found
+        # The two are equally good on a record whose true chance lies midway between them.
+        midway = p + self.theirs
+        midway /= 2
+        return confirmed(found, 0, outcomes_p_value(design, midway, self.theirs - p), design.plan.level)
+
+    def skill(self, exact: tuple[Fraction, Fraction] | None = None) -> Estimate:
+        """1 - the model's score / the reference's."""
+        design, loss = self.ours.design, self.ours.loss
+        ours, theirs = exact or (design.mean(loss), design.mean(self.their_loss))
+        if theirs < 1e-100:
+            return undefined("the baseline makes no error")
+        ratio, relative = ours / theirs, self.their_loss / float(theirs)
+        residual = loss / float(theirs) - float(ratio) * relative
+        relative -= 1
+        return design.one_less_ratio(float(1 - ratio), residual, relative)
+
+    def compare(self, exact: tuple[Fraction, Fraction] | None = None) -> tuple[Estimate, Estimate]:
+        """The difference and the skill, whose intervals exclude 0 together."""
+        difference, skill = self.difference(exact[0] - exact[1] if exact else None), self.skill(exact)
+        if difference.p_value is None:
+            return difference, skill
+        return difference, agreeing(skill, 0, difference.p_value, self.ours.design.plan.level, highest=1)
 
 
 def log_loss(sample: Sample) -> Estimate:

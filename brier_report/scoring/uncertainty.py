@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brier_report.results import Estimate, Verdict, undefined
+from brier_report.scoring.shortages import FEWEST_EVENTS, FEWEST_UNITS, Shortage
 from brier_report.scoring.student import critical_value, two_sided_p
 
 Floats = NDArray[np.floating[Any]]
@@ -18,11 +19,14 @@ Codes = NDArray[np.integer[Any]]
 Index = Codes | Flags | slice
 Scale = Literal["plain", "logit", "log", "cube root"]
 
-FEWEST_EVENTS = 10
-FEWEST_UNITS = 3
 _NO_SPREAD = 1e-14
+_LEAST_LUMPY_FREEDOM = 3
 _UNVARYING = "it does not vary from record to record"
-_UNITS = {"independent": "records", "clustered": "clusters", "serial": "dates"}
+_TOO_FEW_UNITS = {
+    "independent": Shortage.EFFECTIVE_RECORDS,
+    "clustered": Shortage.EFFECTIVE_CLUSTERS,
+    "serial": Shortage.EFFECTIVE_DATES,
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class Plan:
     level: float = 0.95
     weighted: bool = False
     overlap: float = 1.0  # serial: how many dates one window spans
+    event_weight: float = 1.0  # how many times an event outweighs a non-event that is otherwise like it
 
     @property
     def is_simple(self) -> bool:
@@ -106,27 +111,75 @@ class Design:
         return int(np.count_nonzero(seen[1::2])), int(np.count_nonzero(seen[::2]))
 
     @cached_property
-    def why_no_inference(self) -> str | None:
-        if min(self.class_units) < FEWEST_EVENTS:
-            which = "events" if self.class_units[0] < FEWEST_EVENTS else "non-events"
-            return f"fewer than {FEWEST_EVENTS} {'clusters with ' if self.plan.kind == 'clustered' else ''}{which}"
-        if self.plan.kind == "serial" and self.unit_count < FEWEST_UNITS:
-            return f"fewer than {FEWEST_UNITS} dates"
-        return self._why_too_few(self._effective_units)
+    def effective_classes(self) -> tuple[float, float]:
+        """Events and non-events, each as the number of equal weight that they are worth."""
+        if not self.plan.weighted or self.one_class:
+            return self.class_units
+        events, non_events = self._evenness(self.y), self._evenness(~self.y)
+        counts = self.class_units
+        # A few events can miss the heavy weights by luck, and then look worth most just when they mislead most.
+        pooled = sum(counts) / (counts[0] / events + counts[1] / non_events)
+        return counts[0] * min(events, pooled), counts[1] * min(non_events, pooled)
 
-    def _why_too_few(self, effective_units: float) -> str | None:
+    def _evenness(self, rows: Flags) -> float:
+        """Kish's count of these rows' weights, as a share of their number. A cluster counts once, at its mean."""
+        w = self.w.compress(rows)
+        if self.plan.kind == "clustered":
+            clusters = self._ranks.compress(rows)
+            sizes = np.bincount(clusters)
+            w = np.bincount(clusters, w)[sizes > 0] / sizes[sizes > 0]
+        return _kish(w) / len(w)
+
+    @cached_property
+    def _error_shortage(self) -> Shortage | None:
+        events, non_events = self.class_units
+        is_clustered = self.plan.kind == "clustered"
+        if events < FEWEST_EVENTS:
+            return Shortage.CLUSTERS_WITH_EVENTS if is_clustered else Shortage.EVENTS
+        if non_events < FEWEST_EVENTS:
+            return Shortage.CLUSTERS_WITH_NON_EVENTS if is_clustered else Shortage.NON_EVENTS
+        if self.plan.kind == "serial" and self.unit_count < FEWEST_UNITS:
+            return Shortage.DATES
+        return self._unit_shortage(self._effective_units)
+
+    def _unit_shortage(self, effective_units: float) -> Shortage | None:
         """A unit that outweighs the rest sets the mean, so its own error vanishes from the standard error."""
-        few = effective_units < FEWEST_UNITS - 1e-9
-        return f"fewer than {FEWEST_UNITS} effective {_UNITS[self.plan.kind]}" if few else None
+        return _TOO_FEW_UNITS[self.plan.kind] if effective_units < FEWEST_UNITS - 1e-9 else None
+
+    @cached_property
+    def shortage(self) -> Shortage | None:
+        """What these records have too few of to bear an interval."""
+        if self._error_shortage:
+            return self._error_shortage
+        events, non_events = self.effective_classes
+        if events < FEWEST_EVENTS - 1e-9:
+            return Shortage.EFFECTIVE_EVENTS
+        return Shortage.EFFECTIVE_NON_EVENTS if non_events < FEWEST_EVENTS - 1e-9 else None
+
+    @property
+    def why_no_error(self) -> str | None:
+        """Why there is not even a standard error."""
+        return self._error_shortage.words if self._error_shortage else None
+
+    @property
+    def why_no_inference(self) -> str | None:
+        return self.shortage.words if self.shortage else None
 
     @cached_property
     def _effective_units(self) -> float:
-        return self.n if self.plan.is_simple or not self.n else self._kish(self.w)
+        return self.n if self.plan.is_simple or not self.n else self._units_worth(self.w)
 
-    def _kish(self, w: Floats) -> float:
-        """Kish's count: how many units of equal weight would fix a mean as well as these do."""
-        sizes = w if self.units is None else self._by_unit(w)
-        return float(sizes.sum()) ** 2 / dot(sizes, sizes)
+    def _units_worth(self, w: Floats) -> float:
+        return _kish(w if self.units is None else self._by_unit(w))
+
+    @cached_property
+    def blocks(self) -> Codes:
+        """Each row's cluster, or its run of dates: long enough to be nearly independent of the other runs."""
+        assert self.units is not None
+        if self.plan.kind != "serial":
+            return self._ranks
+        places = self.units - self.units.min()
+        return places // math.ceil(max(2 * self.plan.overlap, math.cbrt(int(places.max()) + 1)))
 
     @cached_property
     def degrees_of_freedom(self) -> int:
@@ -169,6 +222,23 @@ class Design:
         terms = self.error_terms(influence)
         return math.sqrt(dot(terms, terms))
 
+    def dependence(self, values: Floats) -> float:
+        """How many times the clusters or the serial order widen the variance of a mean, and at least 1."""
+        centred = values - self.mean(values)
+        independent = float(np.square(self.w * centred).sum()) / self.total**2
+        return max(1.0, self.standard_error(centred) ** 2 / independent) if independent else 1.0
+
+    def _lumpy_freedom(self, influence: Floats, terms: Floats) -> int:
+        """A variance that a few units dominate is known only as well as those few can tell it."""
+        if self.plan.is_simple:
+            return self.degrees_of_freedom
+        if self.plan.kind == "serial":
+            terms = cast("Floats", np.bincount(self.blocks, self.w * influence))
+        squares = np.square(terms / max(float(terms.max()), -float(terms.min()), 1e-300))
+        if not squares.any():
+            return self.degrees_of_freedom
+        return min(self.degrees_of_freedom, max(_LEAST_LUMPY_FREEDOM, _whole(2 * _kish(squares) - 2)))
+
     def estimate(
         self,
         value: float,
@@ -176,17 +246,26 @@ class Design:
         scale: Scale = "plain",
         null: float | None = None,
         over: Sequence[Flags] = (),
+        lumpy: bool = False,
     ) -> Estimate:
-        """`null` is the value to test against. `over` lists the rows that it averages over, where not all of them."""
-        why, freedom = self.why_no_inference, self.degrees_of_freedom
-        if over and not why and not self.plan.is_simple:
-            fewest = min(self._kish(self.w * rows) for rows in over)
-            why, freedom = self._why_too_few(fewest), min(freedom, _whole(fewest - 1))
-        if why:
-            return Estimate(value, why_no_interval=why)
-        se = self.standard_error(influence)
+        """`null` is the value to test against. `over` lists the rows that it averages over, where not all of them.
+
+        `lumpy` marks a statistic whose error comes mostly from a few of the records.
+        """
+        shortage, freedom = self._error_shortage, self.degrees_of_freedom
+        if over and not shortage and not self.plan.is_simple:
+            fewest = min(self._units_worth(self.w * rows) for rows in over)
+            shortage, freedom = self._unit_shortage(fewest), min(freedom, _whole(fewest - 1))
+        if shortage:
+            return Estimate(value, why_no_interval=shortage.words)
+        terms = self.error_terms(influence)
+        se = math.sqrt(dot(terms, terms))
         if se < _NO_SPREAD or (scale != "plain" and value <= 0) or (scale == "logit" and value >= 1):
             return Estimate(value, se=0.0, why_no_interval=_UNVARYING)
+        if self.shortage:
+            return Estimate(value, se, why_no_interval=self.shortage.words)
+        if lumpy:
+            freedom = min(freedom, self._lumpy_freedom(influence, terms))
         forward, backward, stretch = _SCALES[scale]
         spread = se / stretch(value)
         centre, reach = forward(value), spread * critical_value(self.plan.level, freedom)
@@ -202,16 +281,19 @@ class Design:
         return self.estimate(mean if exact is None else exact, values - mean, scale, null)
 
     def one_less_ratio(self, value: float, residual: Floats, denominator: Floats) -> Estimate:
-        """Fieller's interval for 1 - A / B. It excludes 0 exactly when the interval of A - B does.
+        """Fieller's interval for 1 - A / B.
 
         `residual` is A less the ratio times B, and `denominator` is B less its mean, both divided by B's mean.
         """
-        if self.why_no_inference:
-            return Estimate(value, why_no_interval=self.why_no_inference)
+        if self.why_no_error:
+            return Estimate(value, why_no_interval=self.why_no_error)
         above, below = self.error_terms(residual), self.error_terms(denominator)
-        se, square = math.sqrt(dot(above, above)), self.critical_value**2
+        se = math.sqrt(dot(above, above))
         if se < _NO_SPREAD:
             return Estimate(value, se=0.0, why_no_interval=_UNVARYING)
+        if self.shortage:
+            return Estimate(value, se, why_no_interval=self.shortage.words)
+        square = critical_value(self.plan.level, self._lumpy_freedom(residual, above)) ** 2
         room, lean = 1 - square * dot(below, below), square * dot(above, below)
         if room < 1e-9:
             return Estimate(value, se, why_no_interval="the baseline’s own score is too uncertain to divide by")
@@ -228,7 +310,10 @@ class Design:
         base = self.mean(inside)
         share = min(1.0, self.mean(hit & inside) / base)
         if not self.plan.is_simple:
-            return self.estimate(share, inside * (hit - share) / base, "logit", over=[] if among is None else [among])
+            influence = inside * (hit - share) / base
+            if among is None:
+                return self.estimate(share, influence, "logit")
+            return self.estimate(share, influence, "logit", over=[among], lumpy=True)
         if why := (whole or self).why_no_inference:
             return Estimate(share, why_no_interval=why)
         return _wilson(self.count(hit & inside), size, self.plan.level)
@@ -242,6 +327,11 @@ def ones(size: int) -> Floats:
 def dot(left: Floats, right: Floats) -> float:
     """Not np.dot: BLAS adds in an order that depends on its number of threads."""
     return float(np.einsum("i,i", left, right))
+
+
+def _kish(sizes: Floats) -> float:
+    """Kish's count: how many units of equal size would fix a mean as well as these do."""
+    return float(sizes.sum()) ** 2 / dot(sizes, sizes)
 
 
 def _whole(freedom: float) -> int:

@@ -49,7 +49,9 @@ def blocks(subject: Subject) -> list[Block]:
             "scale for log loss, the cube root scale for observed to expected, and the plain scale otherwise. Skill "
             "has Fieller’s interval, and rates of independent, unweighted records have Wilson’s. The p-values here "
             "are two-sided and not adjusted for their number. They test the slope and observed to expected against "
-            "1, and the others against 0."
+            "1, and the others against 0. For the difference, observed to expected and the intercept, each is the "
+            "larger of the t test’s and that of a tail test, which holds when events are rare. Where that changes the "
+            "verdict, the interval is widened to agree."
         )
         found.append(Paragraph(text))
     return found

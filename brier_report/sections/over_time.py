@@ -8,7 +8,7 @@ from brier_report.sections.subject import Subject
 
 def blocks(subject: Subject) -> list[Block]:
     periods, period = subject.model.periods, subject.results.timing.period
-    if not periods or not period or not subject.has_intervals:
+    if not periods or not period or not (subject.has_intervals or any(each.flags for each in periods)):
         return []
     names = [each.value for each in periods]
     baseline = [(each.brier.value or 0) - (each.difference.value or 0) for each in periods]

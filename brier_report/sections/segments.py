@@ -39,13 +39,17 @@ def blocks(subject: Subject) -> list[Block]:
 def findings(subject: Subject, segments: Sequence[Segment], noun: str) -> str:
     tested = sum((each.difference.p_value, each.observed_to_expected.p_value) != (None, None) for each in segments)
     untested = (
-        f" {len(segments) - tested:,} of the {len(segments):,} have too few events, non-events or independent records "
-        "to test."
+        f" {len(segments) - tested:,} of the {len(segments):,} could not be tested: their forecasts expect no event."
         if tested < len(segments)
         else ""
     )
     if not tested:
-        return f"No {noun} has enough events and non-events for an interval, so none is judged."
+        return f"No {noun} could be tested: the forecasts expect no event."
+    if few := sum(each.difference.p_value is None for each in segments) - (len(segments) - tested):
+        untested += (
+            f" {few:,} of the {len(segments):,} had too little data to compare with the baseline, and "
+            f"{'was' if few == 1 else 'were'} tested only for forecasts that are too high or too low."
+        )
     flagged = [
         f"{each.column + ' ' if noun == 'segment' else ''}{named(each.value)} "
         f"({joined([_FLAGS[flag] for flag in each.flags])})"

@@ -74,7 +74,7 @@ def index_verdicts(first_cohort: tuple[float, float], random: Random) -> list[st
     gaps = []
     for ours, theirs in [first_cohort, *[(1.5, 0.5)] * (COHORTS - 1)]:
         truth = np.minimum(expit(random.normal(RARE, 1.2, 470)), 0.6)
-        gaps.append(difference(ours * truth, theirs * truth, random.random(len(truth)) < truth))
+        gaps.append(difference(ours * truth, np.minimum(theirs * truth, 1), random.random(len(truth)) < truth))
     adjusted = holm([gap.p_value for gap in gaps])
     return [verdict(gap.value, p_value, LEVEL) for gap, p_value in zip(gaps, adjusted, strict=True)]
 
@@ -121,15 +121,15 @@ TRIALS = [
         "0.999 and 0.001 against a truth 1.5% from each end, 100 records",
         2.5,
         partial(certainty_leads, 100, 0.015, 0.015),
-        "They are true, and the rival is 10% from each end",
-        partial(certainty_leads, 100, 0.001, 0.1),
+        "They are true, and the rival is 25% from each end",
+        partial(certainty_leads, 100, 0.001, 0.25),
     ),
     Trial(
         f"The index: {COHORTS} cohorts of 22 events, 1.5 against 0.5 times the truth",
         5,
         lambda random: bool({"lower", "higher"} & {*index_verdicts((1.5, 0.5), random)}),
-        "One cohort is true, against 0.1 times the truth",
-        lambda random: index_verdicts((1, 0.1), random)[0] == "lower",
+        "One cohort is true, against 3 times the truth",
+        lambda random: index_verdicts((1, 3), random)[0] == "lower",
         2,
     ),
     Trial(

@@ -12,7 +12,7 @@ from pytest import approx
 from scipy import optimize, special, stats
 from sklearn.isotonic import IsotonicRegression
 from sklearn.metrics import brier_score_loss, log_loss
-from test_intervals import designs, error_of_mean, weights
+from test_intervals import assert_t_or_more_cautious, designs, error_of_mean, stated_freedom, weights
 from test_scores import evaluated, forecasts, weightings
 
 import brier_report
@@ -95,7 +95,8 @@ def test_slope_intercept_and_spiegelhalter(keys):
         influence = fitted.model.score_obs(fitted.params, scale=1) @ fitted.cov_params()[:, -1] / w * w.sum()
         se, df = error_of_mean(influence, frame, keys)
         assert [found.value, found.se] == approx([fitted.params[-1], se])
-        assert found.p_value == approx(2 * stats.t.sf(abs(found.value - null) / se, df), rel=1e-4)
+        assert stated_freedom(found) <= df if keys and null else stated_freedom(found) == df
+        assert_t_or_more_cautious(found, null, stated_freedom(found))
     assert (model.curves.consistency_low is None) == bool(keys)
 
     terms = (y - p) * (1 - 2 * p)

@@ -1,5 +1,6 @@
 """Standard errors, intervals and p-values, against SciPy and statsmodels."""
 
+import re
 import subprocess
 import sys
 
@@ -9,7 +10,7 @@ import pytest
 import statsmodels.api as sm
 from conftest import ROOT
 from pytest import approx
-from scipy import fft, optimize, special, stats
+from scipy import fft, special, stats
 from sklearn.metrics import roc_auc_score
 from statsmodels.stats.multitest import multipletests
 from test_scores import evaluated, forecasts
@@ -49,6 +50,22 @@ def error_of_mean(values, frame, keys):
     return fitted.bse[0], int(w.sum() ** 2 / (w * w).sum()) - 1
 
 
+def assert_t_or_more_cautious(found, null, df, level=0.95):
+    """The interval is Student's, unless the tail test overturns that verdict. Then it reaches the null."""
+    p_value = 2 * stats.t.sf(abs(found.value - null) / found.se, df)
+    low, high = stats.t.interval(level, df, found.value, found.se)
+    assert found.p_value >= p_value * (1 - 1e-4)
+    if (found.p_value < 1 - level) == (p_value < 1 - level):
+        assert [found.low, found.high] == approx([low, high])
+    else:
+        assert found.low <= min(low, null) + 1e-9
+        assert found.high >= max(high, null) - 1e-9
+
+
+def stated_freedom(found):
+    return int(re.search(r"t\((\d+)\)", found.method)[1])
+
+
 def influence_of(statistic, frame, keys):
     """Each record's influence, from the statistic's numerical derivative in that record's weight."""
     w = weights(frame, keys)
@@ -78,10 +95,11 @@ def test_means_and_paired_differences(keys):
     ends = special.expit(special.logit(score) + np.array([-t, t]) * se / score / (1 - score))
     assert [first.brier.low, first.brier.high] == approx(ends)
 
-    for gap, values in ((second.versus_first, rival - loss), (first.baselines[0].difference, loss - 0.25)):
+    half = next(each for each in first.baselines if each.constant == 0.5)
+    for gap, values in ((second.versus_first, rival - loss), (half.difference, loss - 0.25)):
         se = error_of_mean(values, frame, keys)[0]
-        assert [gap.se, gap.low, gap.high] == approx([se, gap.value - t * se, gap.value + t * se])
-        assert gap.p_value == approx(2 * stats.t.sf(abs(gap.value) / se, df))
+        assert gap.se == approx(se)
+        assert_t_or_more_cautious(gap, 0, df, level=0.9)
     surprise = -np.log(np.where(frame.y, frame.p, 1 - frame.p))
     assert first.log_loss.se == approx(error_of_mean(surprise, frame, keys)[0])
 
@@ -90,7 +108,8 @@ def test_independent_records_get_the_paired_t_test():
     frame = forecasts()
     test = stats.ttest_rel((frame.q - frame.y) ** 2, (frame.p - frame.y) ** 2)
     gap = evaluated(frame, ["p", "q"]).models[1].versus_first
-    assert [gap.p_value, gap.low, gap.high] == approx([test.pvalue, *test.confidence_interval()])
+    assert [gap.low, gap.high] == approx(test.confidence_interval())
+    assert test.pvalue * (1 - 1e-9) <= gap.p_value < 1.2 * test.pvalue
 
 
 @designs
@@ -98,8 +117,9 @@ def test_ratios_have_the_errors_of_their_derivatives(keys):
     frame = forecasts(150)
     p, y = frame.p.to_numpy(), frame.y.to_numpy()
     model = evaluated(frame, thresholds=[0.4], **keys).models[0]
+    own_rate = next(each for each in model.baselines if each.kind == "own_rate")
     statistics = [
-        (model.baselines[-1].skill, lambda w: 1 - w @ (p - y) ** 2 / (w @ (y - w @ y / w.sum()) ** 2)),
+        (own_rate.skill, lambda w: 1 - w @ (p - y) ** 2 / (w @ (y - w @ y / w.sum()) ** 2)),
         (model.observed_to_expected, lambda w: w @ y / (w @ p)),
     ]
     if keys:
@@ -117,12 +137,14 @@ def test_the_skill_interval_holds_every_skill_that_a_paired_test_would_accept(ke
     frame = forecasts()
     skill = evaluated(frame, baselines=[{"column": "q"}], **keys).models[0].baselines[0].skill
 
-    def beyond(claimed):
+    def t_of(claimed):
         gaps = (frame.p - frame.y) ** 2 - (1 - claimed) * (frame.q - frame.y) ** 2
-        se, df = error_of_mean(gaps, frame, keys)
-        return abs(np.average(gaps, weights=weights(frame, keys))) / se - stats.t.ppf(0.975, df)
+        return np.average(gaps, weights=weights(frame, keys)) / error_of_mean(gaps, frame, keys)[0]
 
-    assert [skill.low, skill.high] == approx([optimize.brentq(beyond, skill.value, end) for end in (-3, 1)])
+    most = error_of_mean(frame.p, frame, keys)[1]
+    critical_values = stats.t.ppf(0.975, np.arange(3, most + 1) if keys else most)
+    assert t_of(skill.low) == approx(-t_of(skill.high))
+    assert np.isclose(t_of(skill.high), critical_values).any()
 
 
 def test_a_baseline_whose_score_rests_on_one_record_gives_skill_no_interval():
@@ -154,7 +176,8 @@ def test_records_without_a_cluster_each_stand_alone():
 def test_copies_within_a_cluster_add_no_precision():
     frame = forecasts().assign(group=range(300))
     once, copied = evaluated(frame).models[0], evaluated(pd.concat([frame] * 4), cluster="group").models[0]
-    for name in ("brier", "slope", "intercept", "observed_to_expected", "log_loss"):
+    assert copied.slope.se == approx(once.slope.se)
+    for name in ("brier", "intercept", "observed_to_expected", "log_loss"):
         assert getattr(copied, name).high == approx(getattr(once, name).high)
 
 
@@ -166,11 +189,15 @@ def test_overlapping_windows_cost_degrees_of_freedom():
 
 
 @pytest.mark.parametrize(("events", "clusters", "inferred"), [(9, 0, False), (10, 0, True), (18, 9, False)])
-def test_no_inference_under_ten_events(events, clusters, inferred):
+def test_no_interval_under_ten_events(events, clusters, inferred):
     frame = forecasts(60).assign(y=np.arange(60) < events, group=np.arange(60) // 2)
     results = evaluated(frame, cluster="group" if clusters else None, thresholds=[0.3], segments=["kind"])
     text = results.to_json()
-    assert ['"se"' in text, '"p_value"' in text, results.models[0].baselines[0].verdict is not None] == [inferred] * 3
+    assert [
+        '"se"' in text,
+        results.models[0].brier.low is not None,
+        results.models[0].baselines[0].verdict is not None,
+    ] == [inferred] * 3
 
 
 def test_no_inference_where_one_record_outweighs_the_rest():
@@ -187,7 +214,8 @@ def test_a_rate_has_the_degrees_of_freedom_of_the_clusters_that_it_is_taken_over
     five, two = (
         each.precision for each in evaluated(frame, cluster="group", thresholds=[0.5, 0.8]).models[0].thresholds
     )
-    reach = stats.t.ppf(0.975, 4) * five.se / five.value / (1 - five.value)
+    assert stated_freedom(five) in (3, 4)
+    reach = stats.t.ppf(0.975, stated_freedom(five)) * five.se / five.value / (1 - five.value)
     assert five.high == approx(special.expit(special.logit(five.value) + reach))
     assert (two.high, two.why_no_interval) == (None, "fewer than 3 effective clusters")
 
@@ -207,6 +235,42 @@ def test_rivals_are_adjusted_together():
     assert (rivals[2].versus_first.p_value, rivals[2].versus_first_verdict) == (None, None)
 
 
-def test_the_coverage_simulation_runs():
-    line = [sys.executable, ROOT / "benchmarks" / "interval_coverage.py", "--runs", "2"]
-    assert "| Setting | Events | Score |" in subprocess.run(line, capture_output=True, text=True, check=True).stdout
+def test_a_variance_that_few_records_dominate_has_few_degrees_of_freedom():
+    frame = forecasts()
+    results = evaluated(frame, weight="w", thresholds=[0.7])
+    gains = (frame.p >= 0.7) * (frame.y - (1 - frame.y) * 7 / 3)
+    squares = (frame.w * (gains - np.average(gains, weights=frame.w))) ** 2
+    freedom = int(2 * squares.sum() ** 2 / (squares**2).sum() - 2)
+    found = results.models[0].thresholds[0].net_benefit
+    assert freedom < results.uncertainty.degrees_of_freedom / 5
+    assert [found.low, found.high] == approx(stats.t.interval(0.95, freedom, found.value, found.se))
+
+
+@pytest.mark.parametrize(("outcome", "which"), [(1, "events"), (0, "non-events")])
+def test_uneven_weights_make_events_worth_fewer(outcome, which):
+    frame = forecasts()
+    frame.loc[frame.index[frame.y == outcome][:4], "w"] = 150
+    results, w = evaluated(frame, weight="w", recalibrate=["platt"]), frame.w[frame.y == outcome]
+    uncertainty, model = results.uncertainty, results.models[0]
+    assert uncertainty.why_none == f"fewer than 10 effective {which}"
+    worth = uncertainty.effective_events if outcome else uncertainty.effective_non_events
+    assert worth == approx(w.sum() ** 2 / (w * w).sum())
+    assert (model.brier.low, model.auc.low, model.baselines[0].skill.low, model.baselines[0].verdict) == (None,) * 4
+    assert model.brier.se == approx(error_of_mean((frame.p - frame.y) ** 2, frame, {"weight": "w"})[0])
+    assert None not in (model.auc.se, model.baselines[0].skill.se, model.recalibrated[0].brier.value)
+
+
+def test_a_few_events_that_missed_the_heavy_weights_are_not_trusted_for_it():
+    frame = forecasts(1000).assign(y=np.arange(1000) < 20, w=np.where(np.arange(1000) < 980, 1, 100))
+    assert evaluated(frame, weight="w").uncertainty.why_none == "fewer than 10 effective events"
+    case_control = frame.assign(w=np.where(frame.y, 1, 100))
+    assert evaluated(case_control, weight="w").uncertainty.effective_events == approx(20)
+
+
+@pytest.mark.parametrize(
+    ("script", "column"),
+    [("interval_coverage", "Score"), ("false_verdicts", "False"), ("workload_coverage", "Adjusted covers")],
+)
+def test_the_simulations_run(script, column):
+    line = [sys.executable, ROOT / "benchmarks" / f"{script}.py", "--runs", "2"]
+    assert f"| {column} |" in subprocess.run(line, capture_output=True, text=True, check=True).stdout

@@ -10,8 +10,12 @@ from statsmodels.stats.multitest import multipletests
 from test_calibration import scored
 from test_intervals import designs, error_of_mean, weights
 from test_scores import evaluated, forecasts
+from test_workload import text_of
 
+import brier_report
 from brier_report.scoring.calibration import observed_to_expected
+from brier_report.sections import over_time
+from brier_report.sections import segments as segments_section
 
 
 @designs
@@ -62,11 +66,85 @@ def test_flags_are_adjusted_over_every_test_of_every_segment():
 
 
 @pytest.mark.parametrize(("expected", "observed"), [(4, 13), (10, 24), (30, 12)])
-def test_the_test_of_observed_to_expected_is_near_the_exact_one_far_into_its_tail(expected, observed):
+def test_the_test_of_observed_to_expected_is_exact_far_into_its_tail(expected, observed):
     sample = scored(np.full(2000, expected / 2000), np.arange(2000) < observed).sample(0)
     count = stats.binom(2000, expected / 2000)
-    mid_p = 2 * min(count.cdf(observed), count.sf(observed - 1)) - count.pmf(observed)
-    assert observed_to_expected(sample).p_value == approx(mid_p, rel=0.4)
+    exact = 2 * min(count.cdf(observed), count.sf(observed - 1))
+    assert observed_to_expected(sample).p_value == approx(exact)
+
+
+def with_a_group(size, forecast, events):
+    """Calibrated records from January, and a group from February with this many events."""
+    sound = pd.DataFrame({"p": 0.25, "y": np.arange(400) % 4 == 0, "kind": "sound", "day": "2026-01-05"})
+    odd = pd.DataFrame({"p": forecast, "y": np.arange(size) < events, "kind": "odd", "day": "2026-02-05"})
+    return pd.concat([sound, odd], ignore_index=True)
+
+
+@pytest.mark.parametrize(
+    ("size", "forecast", "events", "said", "unsaid"),
+    [
+        (1000, 0.0008, 9, "too low", "too high"),
+        (1000, 0.3, 9, "too high", "too low"),
+        (1000, 0.3, 10, "too high", "too low"),
+        (60, 0.3, 0, "too high", "too low"),
+        (60, 0.7, 60, "too low", "too high"),
+    ],
+)
+def test_a_group_is_flagged_however_few_its_events(size, forecast, events, said, unsaid):
+    keys = {"segments": ["kind"], "issued_at": "day", "baselines": [{"column": "p"}]}
+    report = brier_report.evaluate(with_a_group(size, forecast, events), probability="p", outcome="y", **keys)
+    assert (report.model.segments[0].observed_to_expected.low is not None) == (events == 10)
+    for section, group in ((segments_section, "kind “odd”"), (over_time, "“2026-02-05”")):
+        text = text_of(section, report)
+        assert f"the flags are: {group} (forecasts {said})." in text
+        assert f"(forecasts {unsaid})" not in text
+
+
+def test_a_group_that_loses_to_the_baseline_is_called_worse_and_one_that_wins_is_not():
+    y = np.arange(400) % 2
+    frame = pd.DataFrame({"y": y, "kind": np.repeat(["good", "bad"], 200), "p": np.where(y, 0.7, 0.3)})
+    frame.loc[::5, "p"] = 0.5
+    frame.loc[200:, "p"] = 1 - frame.p
+    report = brier_report.evaluate(frame, probability="p", outcome="y", segments=["kind"])
+    assert "the flags are: kind “bad” (worse than the baseline)." in text_of(segments_section, report)
+
+
+def test_events_in_one_cluster_or_one_spell_count_once():
+    frame = with_a_group(1000, 0.002, 9)
+    frame["day"] = pd.date_range("2020-01-01", periods=len(frame))
+
+    def flags(**keys):
+        return evaluated(frame, segments=["kind"], **keys).models[0].segments[0].flags
+
+    assert flags() == ["forecasts_too_low"]
+    assert flags(issued_at="day", serial=True) == []
+    frame["group"] = frame.index // 10
+    assert flags(cluster="group") == []
+    frame["group"] = frame.index
+    assert flags(cluster="group") == ["forecasts_too_low"]
+
+
+@pytest.mark.parametrize("sigma", [0.75, 1.5])
+def test_calibrated_forecasts_with_uneven_weights_are_seldom_rejected(sigma):
+    rng = np.random.default_rng(5)
+    p_values = []
+    for _ in range(600):
+        p = rng.uniform(0.01, 0.09, 1000)
+        sample = scored(p, rng.random(1000) < p, rng.lognormal(0, sigma, 1000)).sample(0)
+        p_values.append(observed_to_expected(sample).p_value)
+    for level in (0.05, 0.0025):
+        assert np.sum(np.array(p_values) < level) <= stats.binom.ppf(0.99, 600, level)
+
+
+@pytest.mark.parametrize("events", [0, 3, 9])
+@pytest.mark.parametrize("ratio", [50, 1 / 5])
+def test_weights_set_by_the_outcome_get_the_test_of_the_records_that_were_kept(events, ratio):
+    frame = with_a_group(200, 0.03, events)
+    frame["w"] = np.where(frame.y, 1, ratio)
+    frame["p"] = frame.p / (frame.p + ratio * (1 - frame.p))
+    found = evaluated(frame, weight="w", segments=["kind"]).models[0].segments[0].observed_to_expected
+    kept = stats.binom(200, 0.03)
+    assert found.p_value == approx(2 * min(kept.cdf(events), kept.sf(events - 1)))
 
 
 @pytest.mark.parametrize(

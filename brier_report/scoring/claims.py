@@ -40,10 +40,10 @@ def outcomes_p_value(design: Design, chances: Floats, stakes: Floats | float = 1
 def _all_or_none_p_value(design: Design, gap: float, sizes: Floats, chances: Floats) -> float:
     """Too few events cannot show how dependent the records are, so assume that each block's records move as one."""
     blocks = design.blocks
-    spans = np.bincount(blocks, np.abs(sizes))
+    spans = np.bincount(blocks, np.abs(sizes)).astype(float)
     above_lowest = np.bincount(blocks, sizes * (chances - (sizes < 0)))
     present = spans > 0
-    return gap_p_value(gap, spans[present], np.clip(above_lowest[present] / spans[present], 0, 1)) if gap else 1.0
+    return gap_p_value(gap, spans[present], np.clip(above_lowest[present] / spans[present], 0, 1))
 
 
 def confirmed(estimate: Estimate, null: float, p_value: float, level: float, lowest: float = -math.inf) -> Estimate:

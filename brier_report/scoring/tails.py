@@ -8,6 +8,7 @@ from brier_report.scoring.uncertainty import Floats, dot
 
 _NEGLIGIBLE = 1e-15  # below this, a bound on the tail serves as well as the tail
 _ROUNDING = 1e-9
+_MOST_LISTED = 12  # events whose outcomes can all be listed
 
 
 def gap_p_value(gap: float, sizes: Floats | float, chances: Floats | float, counts: Floats | float = 1.0) -> float:
@@ -21,14 +22,15 @@ def gap_p_value(gap: float, sizes: Floats | float, chances: Floats | float, coun
         return 1.0
     # From here on the gap is positive, and no size is above 1.
     scaled = sizes / math.copysign(unit, gap)
-    rows = np.broadcast_arrays(np.atleast_1d(scaled), chances, counts)
-    return min(1.0, 2 * _upper_tail(abs(gap) / unit, *rows, is_count=largest == smallest))
+    sizes, chances, counts = np.broadcast_arrays(np.atleast_1d(scaled), chances, counts)
+    is_count = largest - smallest < 1e-12 * unit
+    return min(1.0, 2 * _upper_tail(abs(gap) / unit, sizes, chances, counts, is_count))
 
 
 def _upper_tail(gap: float, sizes: Floats, chances: Floats, counts: Floats, is_count: bool) -> float:
     if is_count and 0 < chances.min() == chances.max() < 1 and (trials := float(counts.sum())).is_integer():
-        yes, no = float(chances[0]), 1 - float(chances[0])
-        return _binomial_tail(gap, int(trials), *((yes, no) if sizes[0] > 0 else (no, yes)))
+        sides = float(chances[0]), 1 - float(chances[0])
+        return _binomial_tail(gap, int(trials), *(sides if sizes[0] > 0 else sides[::-1]))
     spread = 1 - chances
     spread *= chances
     spread *= counts
@@ -67,8 +69,8 @@ def _uneven_tail(gap: float, sizes: Floats, yes: Floats, no: Floats, counts: Flo
     below_highest = dot(counts * sizes, no) - gap
     if below_highest < -slack:
         return 0.0
-    if not len(sizes):
-        return 1.0
+    if len(sizes) <= _MOST_LISTED and (counts == 1).all():
+        return _listed_tail(gap - slack, sizes, yes, no)
     log_yes, log_no = np.log(yes), np.log(no)
     if below_highest < max(slack, float(sizes.min()) - slack):
         return math.exp(dot(counts, log_yes))
@@ -79,6 +81,14 @@ def _uneven_tail(gap: float, sizes: Floats, yes: Floats, no: Floats, counts: Flo
     if needed > slack:
         floor *= -math.expm1(dot(counts * (~is_likely & (sizes >= needed - slack)), log_no))
     return max(floor, _saddlepoint(gap, sizes, yes, log_yes - log_no, counts, is_count))
+
+
+def _listed_tail(gap: float, sizes: Floats, yes: Floats, no: Floats) -> float:
+    gaps, masses = np.zeros(1), np.ones(1)
+    for size, happens, fails in zip(sizes, yes, no, strict=True):
+        gaps = np.concatenate([gaps + size * fails, gaps - size * happens])
+        masses = np.concatenate([masses * happens, masses * fails])
+    return float(masses[gaps >= gap].sum())
 
 
 def _saddlepoint(gap: float, sizes: Floats, yes: Floats, log_odds: Floats, counts: Floats, is_count: bool) -> float:

@@ -21,6 +21,7 @@ Scale = Literal["plain", "logit", "log", "cube root"]
 
 _NO_SPREAD = 1e-14
 _LEAST_LUMPY_FREEDOM = 3
+_AMPLE_EVENTS = 50 - 1e-9
 _UNVARYING = "it does not vary from record to record"
 _TOO_FEW_UNITS = {
     "independent": Shortage.EFFECTIVE_RECORDS,
@@ -115,11 +116,14 @@ class Design:
         """Events and non-events, each as the number of equal weight that they are worth."""
         if not self.plan.weighted or self.one_class:
             return self.class_units
-        events, non_events = self._evenness(self.y), self._evenness(~self.y)
-        counts = self.class_units
+        counts, evenness = self.class_units, (self._evenness(self.y), self._evenness(~self.y))
         # A few events can miss the heavy weights by luck, and then look worth most just when they mislead most.
-        pooled = sum(counts) / (counts[0] / events + counts[1] / non_events)
-        return counts[0] * min(events, pooled), counts[1] * min(non_events, pooled)
+        pooled = sum(counts) / (counts[0] / evenness[0] + counts[1] / evenness[1])
+        events, non_events = (
+            count * (own if count * own >= _AMPLE_EVENTS else min(own, pooled))
+            for count, own in zip(counts, evenness, strict=True)
+        )
+        return events, non_events
 
     def _evenness(self, rows: Flags) -> float:
         """Kish's count of these rows' weights, as a share of their number. A cluster counts once, at its mean."""
@@ -178,7 +182,7 @@ class Design:
         assert self.units is not None
         if self.plan.kind != "serial":
             return self._ranks
-        places = self.units - self.units.min()
+        places: Codes = self.units - self.units.min()
         return places // math.ceil(max(2 * self.plan.overlap, math.cbrt(int(places.max()) + 1)))
 
     @cached_property
@@ -250,7 +254,8 @@ class Design:
     ) -> Estimate:
         """`null` is the value to test against. `over` lists the rows that it averages over, where not all of them.
 
-        `lumpy` marks a statistic whose error comes mostly from a few of the records.
+        `lumpy` marks a statistic whose error comes mostly from a few of the records. Under weights that leave few
+        effective events, every statistic is so.
         """
         shortage, freedom = self._error_shortage, self.degrees_of_freedom
         if over and not shortage and not self.plan.is_simple:
@@ -264,7 +269,7 @@ class Design:
             return Estimate(value, se=0.0, why_no_interval=_UNVARYING)
         if self.shortage:
             return Estimate(value, se, why_no_interval=self.shortage.words)
-        if lumpy:
+        if lumpy or (self.plan.weighted and min(self.effective_classes) < 2 * FEWEST_EVENTS):
             freedom = min(freedom, self._lumpy_freedom(influence, terms))
         forward, backward, stretch = _SCALES[scale]
         spread = se / stretch(value)

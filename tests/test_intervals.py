@@ -249,7 +249,7 @@ def test_a_variance_that_few_records_dominate_has_few_degrees_of_freedom():
 @pytest.mark.parametrize(("outcome", "which"), [(1, "events"), (0, "non-events")])
 def test_uneven_weights_make_events_worth_fewer(outcome, which):
     frame = forecasts()
-    frame.loc[frame.index[frame.y == outcome][:4], "w"] = 150
+    frame.loc[frame.index[frame.y == outcome][:4], "w"] = 300
     results, w = evaluated(frame, weight="w", recalibrate=["platt"]), frame.w[frame.y == outcome]
     uncertainty, model = results.uncertainty, results.models[0]
     assert uncertainty.why_none == f"fewer than 10 effective {which}"

@@ -7,8 +7,8 @@ from typing import Any
 
 from brier_report import scratch
 from brier_report.cohorts import ALL, choose_one
+from brier_report.dry_run import dry_run
 from brier_report.errors import InputError, listed
-from brier_report.evaluation.cohort import evaluate_cohort
 from brier_report.interrupts import interruptible
 from brier_report.params.files import Settings
 from brier_report.params.schema import Event, Forecasts, Outcomes, Params
@@ -72,15 +72,7 @@ def open_report(params: str | os.PathLike[str] = ".", cohort: str = ALL) -> Repo
 @interruptible()
 def check(params: ParamsSource, settings: Settings = ()) -> Results:
     """Read and validate the inputs, and return the whole population's results."""
-    return check_with_notes(params, settings)[0]
-
-
-def check_with_notes(params: ParamsSource, settings: Settings) -> tuple[Results, list[str]]:
-    asked = request(params, settings)
-    with scratch.held(scratch.new_folder()) as folder:
-        study = prepare(asked, folder, sink=folder / "records.parquet")
-        with study.connection:
-            return evaluate_cohort(study.evidence(study.cohorts[0]))[0], study.notes
+    return dry_run(request(params, settings), judge_cohorts=False).results
 
 
 def _in_memory(asked: Request, cohort: str) -> Report:

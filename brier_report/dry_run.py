@@ -20,13 +20,15 @@ class DryRun:
         return 0 if gate.passes(self.results.criteria, [judged for _, judged in self.cohorts]) else gate.NOT_PASSED
 
 
-def dry_run(asked: Request) -> DryRun:
+def dry_run(asked: Request, judge_cohorts: bool = True) -> DryRun:
     with scratch.held(scratch.new_folder()) as folder:
         study = prepare(asked, folder, sink=folder / "records.parquet")
         with study.connection:
             whole = next(cohort for cohort in study.cohorts if not cohort.key)
             results, _ = evaluate_cohort(study.evidence(whole))
-            return DryRun(results, _judged_cohorts(study) if study.params.criteria else [], study.notes)
+            return DryRun(
+                results, _judged_cohorts(study) if judge_cohorts and study.params.criteria else [], study.notes
+            )
 
 
 def _judged_cohorts(study: Study) -> list[tuple[Cohort, list[Judgement]]]:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from brier_report import __version__
 from brier_report.cohorts import Cohort, list_cohorts
 from brier_report.database import Connection, connect
+from brier_report.evaluation.criteria import require_known_models
 from brier_report.evidence import Evidence
 from brier_report.manifest import Manifest
 from brier_report.params.files import Settings, load_params, make_params
@@ -92,6 +93,7 @@ def prepare(asked: Request, scratch: Path, sink: Path | None = None) -> Study:
             previous = Previous(asked.folder / os.path.expanduser(params.previous))
         classified = classify(connection, params, asked.folder, scratch, frames=asked.frames, sink=sink)
         manifest = classified.manifest
+        require_known_models(params.criteria, manifest.models)
         if params.history:
             from brier_report.history import load_past
 

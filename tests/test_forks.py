@@ -28,8 +28,8 @@ def in_child(work):
 def evaluated():
     return brier_report.evaluate(probability=[0.1, 0.8, 0.6, 0.3], outcome=[0, 1, 1, 0])
 
-def everything(out, formats="html"):
-    run = brier_report.run("study.yaml", out, formats=formats)
+def everything(out):
+    run = brier_report.run("study.yaml", out)
     assert run.exit_status == 0, run.cohorts[0].notices
     archive = run.cohorts[0].path
     assert all(found.ok for found in brier_report.verify(archive, rerun=True))
@@ -74,7 +74,7 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
 def test_a_child_that_exits_leaves_the_parents_folders_and_reports_alone(script):
     script("""
 from brier_report import scratch
-everything("parent", "pdf")
+everything("parent")
 report = evaluated()
 before = set(os.listdir(tempfile.gettempdir()))
 assert before

@@ -4,6 +4,8 @@ from datetime import date, datetime, timedelta
 from random import Random
 from zoneinfo import ZoneInfo
 
+import pandas as pd
+import polars as pl
 import pytest
 import yaml
 from hypothesis import given, settings
@@ -322,3 +324,12 @@ def test_the_history_cannot_be_the_evaluated_records_under_other_ids(study, spel
 def test_clusters_are_stored_as_numbers():
     report = evaluate(probability=[0.5] * 4, outcome=[0, 1, 0, 1], cluster=["Kim", "ada", "ADA", None])
     assert list(report.records["cluster"].fillna(0)) == [2, 1, 1, 0]
+
+
+def test_a_frames_times_keep_the_day_of_their_own_zone():
+    evening = pd.to_datetime(["2026-03-01 20:00", None]).tz_localize("America/Los_Angeles")
+    columns = {"p": [1.0, 1.0], "y": [1, 1], "on": ["2026-03-01"] * 2}
+    in_polars = pl.Series([evening[0].to_pydatetime(), None])
+    for frame in (pd.DataFrame(columns | {"at": evening}), pl.DataFrame(columns | {"at": in_polars})):
+        report = evaluate(frame, probability="p", outcome="y", issued_at="at", occurred_at="on", **ANY_INVALID)
+        assert list(report.records["status"]) == ["scored", "invalid"]

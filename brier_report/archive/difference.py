@@ -8,6 +8,7 @@ from brier_report import scratch
 from brier_report.archive.load import archive_at, open_evidence, read_results
 from brier_report.archive.previous import change_since, require_intact
 from brier_report.database import connect
+from brier_report.interrupts import interruptible
 from brier_report.manifest import Change, Profile
 
 
@@ -38,6 +39,7 @@ class Difference:
         return {**details, "parts": self.parts, "details": by_name, "new_profile": profile}
 
 
+@interruptible()
 def diff(old: str | os.PathLike[str], new: str | os.PathLike[str]) -> Difference:
     """Compare two archives, or the whole populations of two runs."""
     earlier, later = archive_at(old), archive_at(new)

@@ -2,14 +2,14 @@
 
 import json
 import shutil
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import typst
 
-from brier_report import scratch
+from brier_report import forks, scratch
 from brier_report.export.html import TEMPLATES
 from brier_report.export.paper import fitted
 from brier_report.words import counted
@@ -24,6 +24,8 @@ def render(document: dict[str, Any]) -> tuple[bytes, list[str]]:
 
     Our own fonts come first, so that a report which needs no other has the same bytes on every machine.
     """
+    if forks.is_inherited("typst"):  # it would wait for ever on threads that stayed with the parent
+        return forks.in_fresh_process(partial(render, document))
     source = (TEMPLATES / "report.typ").read_bytes()
     data = json.dumps(fitted(document), ensure_ascii=False)
     try:

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from brier_report import gate
+from brier_report.archive.sums import digest_of
+from brier_report.errors import InputError, printable
 from brier_report.results import BaselineKind, Estimate, Judgement
 
 State = Literal["written", "unchanged", "failed", "too_small", "not_run"]
@@ -71,7 +73,12 @@ class CohortRun:
     @property
     def results(self) -> dict[str, Any] | None:
         """The archive's results.json."""
-        return json.loads((self.path / "results.json").read_bytes()) if self.path else None
+        if not self.path:
+            return None
+        content = (self.path / "results.json").read_bytes()
+        if digest_of(self.path) != self.digest:
+            raise InputError(f"{printable(str(self.path))} has been replaced since this run. Look in superseded/.")
+        return dict(json.loads(content))
 
 
 @dataclass(frozen=True)

@@ -98,8 +98,8 @@ def _plain_column(column: Any, name: str) -> Any:
         column = column.astype(column.cat.categories.dtype)
     if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.dtype == object:
         column = column.astype(object)
-    if column.dtype.kind == "S":
-        column = column.astype(object)
+    if column.dtype.kind == "S" or str(getattr(column.dtype, "tz", "UTC")) != "UTC":
+        column = column.astype(object)  # as text, a time keeps its offset, and so its own day
     if isinstance(column.dtype, np.dtype) and not column.dtype.isnative:
         column = column.astype(column.dtype.newbyteorder("="))
     if column.dtype == np.longdouble or (column.dtype == object and _kinds(column) == {float}):
@@ -144,6 +144,8 @@ def _object_text(item: Any, name: str) -> str | None:
 
 def _plain_series(column: Any, name: str) -> Any:
     """A polars column in a type that DuckDB reads. It would take an Object column's addresses for its values."""
+    if getattr(column.dtype, "time_zone", None) not in (None, "UTC"):
+        return column.dt.to_string("%Y-%m-%d %H:%M:%S%.6f%:z")
     if str(column.dtype) == "Object":
         return type(column)(_object_texts(column.to_list(), name)).cast(str)
     if str(column.dtype) == "Float16":

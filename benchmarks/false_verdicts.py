@@ -63,10 +63,11 @@ def leads(gap: Estimate) -> bool:
 
 
 def certainty_leads(size: int, miss_rate: float, rival_doubt: float, random: Random) -> bool:
-    """Forecasts of 0.999 and 0.001, against a rival that stays `rival_doubt` from each end."""
+    """Forecasts of 0.999 and 0.001, against a rival that stays about `rival_doubt` from each end."""
     side = random.random(size) < 0.5
-    y = side ^ (random.random(size) < miss_rate)
-    return leads(difference(np.where(side, 0.999, 0.001), np.where(side, 1 - rival_doubt, rival_doubt), y))
+    scatter = random.uniform(2 / 3, 4 / 3, size)
+    y, doubt = side ^ (random.random(size) < miss_rate * scatter), rival_doubt * scatter
+    return leads(difference(np.where(side, 0.999, 0.001), np.where(side, 1 - doubt, doubt), y))
 
 
 def index_verdicts(first_cohort: tuple[float, float], random: Random) -> list[str | None]:
@@ -121,8 +122,8 @@ TRIALS = [
         "0.999 and 0.001 against a truth 1.5% from each end, 100 records",
         2.5,
         partial(certainty_leads, 100, 0.015, 0.015),
-        "They are true, and the rival is 25% from each end",
-        partial(certainty_leads, 100, 0.001, 0.25),
+        "They are true, and the rival is 10% from each end",
+        partial(certainty_leads, 100, 0.001, 0.1),
     ),
     Trial(
         f"The index: {COHORTS} cohorts of 22 events, 1.5 against 0.5 times the truth",

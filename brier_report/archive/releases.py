@@ -37,6 +37,8 @@ RELEASES = {
             f"models.*.(baselines|recalibrated).*.(difference|skill).{_INFERENCE}",
             f"models.*.(segments|periods).*.(difference|skill|own_rate_skill|auc|observed_to_expected).{_INFERENCE}",
             f"models.*.thresholds.*.(precision|recall|specificity|npv|net_benefit|net_benefit_of_all).{_INFERENCE}",
+            f"**.(brier|log_loss|prevalence|rate).{_INFERENCE}",
+            f"prevalence.{_INFERENCE}",
             "**.why_no_interval",
             "models.*.(baselines|recalibrated).*.verdict",
             "models.*.(versus_first_holm_p|versus_first_verdict)",

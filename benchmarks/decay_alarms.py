@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brier_report.newly_scored import TESTS, as_one_group, shifts
-from brier_report.scoring.sample import Scored
-from brier_report.scoring.uncertainty import Design, Plan
+from brier_report.change.newly_scored import TESTS, as_one_group, shifts
+from brier_report.stats.sample import Scored
+from brier_report.stats.uncertainty import Design, Plan
 
 
 @dataclass(frozen=True)

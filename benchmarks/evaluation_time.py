@@ -13,10 +13,10 @@ import numpy as np
 
 import brier_report
 from brier_report.archive.load import open_evidence
-from brier_report.evaluation.cohort import statistics
+from brier_report.base.threads import helpers_for
+from brier_report.evaluation.evaluate import statistics
 from brier_report.evaluation.ledger import ledger
 from brier_report.evaluation.reading import read
-from brier_report.helpers import helpers_for
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -10,14 +10,14 @@ import pandas as pd
 from simulated import COMMON, RARE, Random, Setting, arguments, draw, expit, of_five, table
 
 import brier_report
+from brier_report.base.threads import Helpers
 from brier_report.evaluation import segments
 from brier_report.evaluation.arrays import Groups
 from brier_report.evaluation.baselines import Reference
-from brier_report.helpers import Helpers
 from brier_report.results import Estimate
-from brier_report.scoring.sample import Sample, Scored
-from brier_report.scoring.scores import Pair
-from brier_report.scoring.uncertainty import Design, Flags, Floats, Plan, holm, ones, verdict
+from brier_report.stats.sample import Sample, Scored
+from brier_report.stats.scores import Pair
+from brier_report.stats.uncertainty import Design, Flags, Floats, Plan, holm, ones, verdict
 
 LEVEL = 0.95
 SEGMENTS = 20

@@ -10,11 +10,11 @@ import numpy as np
 from simulated import COMMON, RARE, RIVAL_NOISE, SPREAD, Random, Setting, arguments, draw, expit, of_five, table, uneven
 
 from brier_report.results import Estimate
-from brier_report.scoring import calibration, decisions, isotonic, ranking, scores
-from brier_report.scoring.logistic import Regression
-from brier_report.scoring.pending import dependence_factor, expected_events
-from brier_report.scoring.sample import Sample, Scored
-from brier_report.scoring.uncertainty import Floats
+from brier_report.stats import calibration, decisions, isotonic, ranking, scores
+from brier_report.stats.logistic import Regression
+from brier_report.stats.pending import dependence_factor, expected_events
+from brier_report.stats.sample import Sample, Scored
+from brier_report.stats.uncertainty import Floats
 
 GOAL = (93, 97)
 BAND_POINTS = (0.1, 0.3, 0.5, 0.7, 0.9)  # quantiles of the forecasts

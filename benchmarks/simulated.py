@@ -13,9 +13,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from brier_report.scoring.sample import Scored
-from brier_report.scoring.sampling import with_event_weight
-from brier_report.scoring.uncertainty import Codes, Design, Floats, Plan, ones
+from brier_report.stats.sample import Scored
+from brier_report.stats.sampling import with_event_weight
+from brier_report.stats.uncertainty import Codes, Design, Floats, Plan, ones
 
 SEED = 20_270_104
 SPREAD = 1.2  # of the true log odds, which gives an AUC near 0.78

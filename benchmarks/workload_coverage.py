@@ -6,9 +6,9 @@ import numpy as np
 from simulated import COMMON, RARE, Random, Setting, arguments, draw, of_five, table
 
 from brier_report.evaluation.arrays import Arrays, Dates, Groups
-from brier_report.evaluation.workload import outlook
+from brier_report.kinds.binary.workload import outlook
 from brier_report.results import Estimate
-from brier_report.scoring.logistic import Regression
+from brier_report.stats.logistic import Regression
 
 MONTHS = 12  # are scored, and one more is pending
 YEAR = Setting("", COMMON, 500 * (MONTHS + 1), shift=-0.4)

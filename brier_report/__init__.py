@@ -3,17 +3,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from brier_report.base.version import __version__ as __version__
+
 if TYPE_CHECKING:
-    from brier_report.api import check, evaluate, open_report
+    from brier_report.api.in_process import check, evaluate, open_report
+    from brier_report.api.report import Report
     from brier_report.archive.difference import diff
     from brier_report.archive.load import recalibrate
-    from brier_report.archive.verify import verify
-    from brier_report.errors import InputError
-    from brier_report.pipeline.outcome import CohortRun, Run
+    from brier_report.archive.verification.archives import verify
+    from brier_report.base.errors import InputError
+    from brier_report.pipeline.finished import CohortRun, Run
     from brier_report.pipeline.start import run
-    from brier_report.report import Report
 
-__version__ = "0.2.0"
 
 __all__ = [
     "CohortRun",
@@ -30,17 +31,17 @@ __all__ = [
 ]
 
 _HOMES = {
-    "CohortRun": "pipeline.outcome",
-    "InputError": "errors",
-    "Report": "report",
-    "Run": "pipeline.outcome",
-    "check": "api",
+    "CohortRun": "pipeline.finished",
+    "InputError": "base.errors",
+    "Report": "api.report",
+    "Run": "pipeline.finished",
+    "check": "api.in_process",
     "diff": "archive.difference",
-    "evaluate": "api",
-    "open_report": "api",
+    "evaluate": "api.in_process",
+    "open_report": "api.in_process",
     "recalibrate": "archive.load",
     "run": "pipeline.start",
-    "verify": "archive.verify",
+    "verify": "archive.verification.archives",
 }
 
 if not TYPE_CHECKING:

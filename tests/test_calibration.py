@@ -16,12 +16,13 @@ from test_intervals import assert_t_or_more_cautious, designs, error_of_mean, st
 from test_scores import evaluated, forecasts, weightings
 
 import brier_report
-from brier_report.helpers import Helpers
-from brier_report.scoring import calibration, isotonic, recalibration
-from brier_report.scoring.logistic import Regression, fit_line
-from brier_report.scoring.runs import Runs
-from brier_report.scoring.sample import Sample, Scored, tied
-from brier_report.scoring.uncertainty import Design, Plan, ones
+from brier_report.base.threads import Helpers
+from brier_report.kinds.binary import maps
+from brier_report.stats import calibration, isotonic
+from brier_report.stats.logistic import Regression, fit_line
+from brier_report.stats.runs import Runs
+from brier_report.stats.sample import Sample, Scored, tied
+from brier_report.stats.uncertainty import Design, Plan, ones
 
 METHODS = ["platt", "isotonic"]
 
@@ -221,7 +222,7 @@ def test_cross_fitted_scores(weight, places):
     frame = forecasts(places=places).assign(group=np.arange(300) // 5 + 100)
     model = evaluated(frame, weight=weight, cluster="group", recalibrate=METHODS).models[0]
     p, y, w = frame.p.to_numpy(), frame.y.to_numpy(), weights(frame, {"weight"} if weight else {})
-    folds = recalibration.folds(scored(p, y, units=np.arange(300) // 5, kind="clustered").design)
+    folds = maps.folds(scored(p, y, units=np.arange(300) // 5, kind="clustered").design)
     assert np.bincount(folds).tolist() == [60] * 5
     assert pd.Series(folds).groupby(frame.group).nunique().max() == 1
     for found in model.recalibrated:
@@ -243,7 +244,7 @@ def test_no_outcome_reaches_its_own_map_or_that_of_a_record_that_shares_it(kind,
     def cross_fitted(outcomes):
         whole = scored(frame.p, outcomes, None, None if kind == "independent" else units, kind, overlap)
         sample = Sample(whole.design.subset(order), whole.forecasts[0][order])
-        return recalibration.cross_fit(sample, recalibration.folds(whole.design)[order], METHODS, Helpers())
+        return maps.cross_fit(sample, maps.folds(whole.design)[order], METHODS, Helpers())
 
     before, after = cross_fitted(y), cross_fitted(y ^ (abs(units - 12) < overlap))
     for method in METHODS:

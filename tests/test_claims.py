@@ -14,12 +14,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from truths import blocks_of, report_of, text_of, world
 
-from brier_report import evaluate, open_report, words
-from brier_report.pipeline.index import index_files
-from brier_report.pipeline.outcome import CohortRun, Headline
-from brier_report.report import Report
+from brier_report import evaluate, open_report
+from brier_report.api.report import Report
+from brier_report.kinds.binary.sections import SECTIONS
+from brier_report.pipeline.finished import CohortRun, Headline
+from brier_report.presentation import words
+from brier_report.presentation.index import index_files
 from brier_report.results import Estimate
-from brier_report.sections import SECTIONS
 
 PLAN = {"baselines": [{"name": "Plan", "constant": 0.3}]}
 HALF = {"baselines": [{"name": "Coin", "constant": 0.5}]}

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from brier_report import database, machine
+from brier_report.base import database, machine
 from brier_report.pipeline.job import default_jobs
 
 GIB = 2**30

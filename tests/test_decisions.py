@@ -10,7 +10,7 @@ from test_calibration import scored
 from test_intervals import designs, error_of_mean, weights
 from test_scores import evaluated, forecasts, weightings
 
-from brier_report.scoring.pending import expected_events
+from brier_report.stats.pending import expected_events
 
 
 @designs

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 import brier_report
 from brier_report.results import plain
-from brier_report.scoring import calibration, decisions, pending, ranking, scores
-from brier_report.scoring.logistic import Regression
-from brier_report.scoring.sample import Sample, Scored
-from brier_report.scoring.sampling import with_event_weight
-from brier_report.scoring.uncertainty import Design, Plan, ones
+from brier_report.stats import calibration, decisions, pending, ranking, scores
+from brier_report.stats.logistic import Regression
+from brier_report.stats.sample import Sample, Scored
+from brier_report.stats.sampling import with_event_weight
+from brier_report.stats.uncertainty import Design, Plan, ones
 
 EDGES = [0, 1, 0.5, 0.3, 0.30000000000000004, 5e-324, 1e-300, 1e-160, 1e-99, 1e-17, 1 - 1e-16, 1 - 1e-15]
 WEIGHTS = [0, 1e-50, 1e-9, 1, 3, 1e9, 1e50]

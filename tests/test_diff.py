@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from reports import SHOPS, html_text, pdf_text
 
 import brier_report
-from brier_report.change_words import profile_rows, story
-from brier_report.compare import compare
-from brier_report.database import connect, parquet
-from brier_report.evidence import Evidence
-from brier_report.manifest import Profile, SegmentShare
-from brier_report.study import prepare, request
+from brier_report.base.database import connect, parquet
+from brier_report.change.parts import compare
+from brier_report.evidence.evidence import Evidence
+from brier_report.evidence.manifest import Profile, SegmentShare
+from brier_report.presentation.change_words import profile_rows, story
+from brier_report.study.study import prepare, request
 
 NOTHING = dict.fromkeys(["convention", "population", "new_outcomes", "corrected_outcomes", "forecasts"], 0)
 

@@ -8,8 +8,8 @@ from pytest import approx
 from truths import report_of, world
 
 from brier_report import evaluate
-from brier_report.pipeline.index_figures import figure_sections
-from brier_report.pipeline.outcome import CohortRun, Headline
+from brier_report.pipeline.finished import CohortRun, Headline
+from brier_report.presentation.index_figures import figure_sections
 
 # 100 records at 0.1, of which 30 are events, and 100 at 0.6, of which 90 are. The rival says 0.3 and 0.9.
 STEPS = {"p": [0.1] * 100 + [0.6] * 100, "q": [0.3] * 100 + [0.9] * 100, "y": [1] * 30 + [0] * 70 + [1] * 90 + [0] * 10}

@@ -10,7 +10,7 @@ from functools import partial
 import pytest
 from conftest import write_study
 
-from brier_report import forks
+from brier_report.base import forks
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
 

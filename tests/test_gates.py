@@ -9,10 +9,10 @@ from truths import report_of, text_of
 import brier_report
 from brier_report import evaluate
 from brier_report.cli import execute
-from brier_report.criterion_words import in_full
 from brier_report.evaluation.criteria import require_known_models
 from brier_report.params.schema import Criterion
-from brier_report.pipeline.outcome import CohortRun, Headline, Run
+from brier_report.pipeline.finished import CohortRun, Headline, Run
+from brier_report.presentation.criterion_words import in_full
 
 
 def judged(probability, outcome, **criterion):

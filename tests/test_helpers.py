@@ -13,13 +13,13 @@ from test_intervals import designs
 from test_scores import evaluated, forecasts
 
 import brier_report
-from brier_report.helpers import FEWEST_RECORDS, helpers_for, results_of
-from brier_report.scoring.uncertainty import dot
+from brier_report.base.threads import FEWEST_RECORDS, helpers_for, results_of
+from brier_report.stats.uncertainty import dot
 
 
 @pytest.fixture(autouse=True)
 def four_cores(monkeypatch):
-    monkeypatch.setattr("brier_report.helpers.cores", lambda: 4)
+    monkeypatch.setattr("brier_report.base.threads.cores", lambda: 4)
 
 
 @designs
@@ -28,7 +28,7 @@ def test_threads_change_no_figure(keys, monkeypatch):
     frame.loc[::9, "y"] = None
     keys = {"issued_at": "day", "segments": "kind", "thresholds": [0.2, 0.5], "baselines": [{"column": "rule"}], **keys}
     alone = evaluated(frame, ["p", "q"], recalibrate=["platt", "isotonic"], **keys)
-    monkeypatch.setattr("brier_report.helpers.FEWEST_RECORDS", 1)
+    monkeypatch.setattr("brier_report.base.threads.FEWEST_RECORDS", 1)
     assert evaluated(frame, ["p", "q"], recalibrate=["platt", "isotonic"], **keys).to_json() == alone.to_json()
 
 

@@ -5,7 +5,7 @@ import yaml
 from conftest import FOUR_RECORDS, command
 
 from brier_report import InputError, check
-from brier_report.records.propose import propose
+from brier_report.draft.propose import propose
 
 STATED = {"event.statement": "It happens"}
 

@@ -15,8 +15,8 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.multitest import multipletests
 from test_scores import evaluated, forecasts
 
-from brier_report.scoring.student import critical_value, two_sided_p
-from brier_report.scoring.uncertainty import holm
+from brier_report.stats.student import critical_value, two_sided_p
+from brier_report.stats.uncertainty import holm
 
 SERIAL = {"issued_at": "day", "serial": True}
 DESIGNS = {

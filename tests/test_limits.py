@@ -11,7 +11,7 @@ from conftest import FOUR_RECORDS, ROOT
 from test_formats import OBJECTS, workbook
 
 from brier_report import InputError, check, limits, open_report
-from brier_report.database import connect
+from brier_report.base.database import connect
 from brier_report.params.files import load_params
 
 
@@ -35,7 +35,7 @@ def test_the_sql_for_many_models_grows_no_faster_than_their_number(study, monkey
         def __getattr__(self, name):
             return getattr(self.connection, name)
 
-    monkeypatch.setattr("brier_report.study.connect", lambda spill: Recording(connect(spill)))
+    monkeypatch.setattr("brier_report.study.study.connect", lambda spill: Recording(connect(spill)))
 
     def length_for(count):
         names = numbered(count, "p{}")

@@ -9,9 +9,9 @@ from conftest import FOUR_RECORDS
 from test_formats import ROWS, workbook
 
 from brier_report import InputError, open_report
-from brier_report.database import connect, rows
+from brier_report.base.database import connect, rows
 from brier_report.params.schema import Source
-from brier_report.records.tables import Reader
+from brier_report.sources.tables import Reader
 
 COMPANIES = "id,p,y\nShell,0.2,0\nEni,0.3,1\nBP,0.1,0\n"
 

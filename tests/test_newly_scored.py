@@ -8,10 +8,11 @@ from pytest import approx
 from sklearn import metrics
 from truths import SIZE, shifted, world
 
-from brier_report import evaluate, newly_scored_words
-from brier_report.compare import compare
-from brier_report.database import connect
-from brier_report.manifest import Change
+from brier_report import evaluate
+from brier_report.base.database import connect
+from brier_report.change.parts import compare
+from brier_report.evidence.manifest import Change
+from brier_report.presentation import change_words
 
 HALF = SIZE // 2
 FIRST, SECOND, BOTH = slice(HALF), slice(HALF, None), slice(None)
@@ -39,7 +40,7 @@ def months(earlier, later, rows=BOTH, **keys):
 
 
 def told(change):
-    return " ".join(newly_scored_words.story(change.newly_scored, change.conventions))
+    return " ".join(change_words.story(change.newly_scored, change.conventions))
 
 
 @pytest.mark.parametrize(
@@ -62,7 +63,7 @@ def told(change):
 )
 def test_a_known_change_gives_its_claim(earlier, later, readings, claim, opposite):
     change = months(earlier, later, id="id")
-    assert readings.items() <= {row[0]: row[-1] for row in newly_scored_words.rows(change.newly_scored)}.items()
+    assert readings.items() <= {row[0]: row[-1] for row in change_words.rows(change.newly_scored)}.items()
     assert claim in told(change)
     assert opposite not in told(change)
 

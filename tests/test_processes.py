@@ -20,7 +20,8 @@ import zmq
 from test_faults import is_gone, wait_until
 
 import brier_report
-from brier_report import cli, database, scratch
+from brier_report import cli
+from brier_report.base import database, scratch
 from brier_report.execution import boot, notebook, process
 
 
@@ -170,7 +171,7 @@ def ctrl_c_while_reading(monkeypatch):
         for _ in range(100):
             database.value(connection, "SELECT sum(hash(range)) FROM range(100_000_000)")
 
-    monkeypatch.setattr("brier_report.study.classify", long_queries)
+    monkeypatch.setattr("brier_report.study.study.classify", long_queries)
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
     signal.signal(signal.SIGINT, before)

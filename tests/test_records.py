@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import brier_report
 from brier_report import InputError, evaluate, open_report
-from brier_report.statuses import REASONS, STATUSES
+from brier_report.evidence.statuses import REASONS, STATUSES
 
 ANY_INVALID = {"max_invalid": "100%"}
 

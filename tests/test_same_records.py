@@ -11,7 +11,7 @@ from conftest import write_study
 
 import brier_report
 from brier_report.archive import load
-from brier_report.helpers import FEWEST_RECORDS
+from brier_report.base.threads import FEWEST_RECORDS
 
 SIZES = [4, FEWEST_RECORDS]
 

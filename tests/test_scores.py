@@ -14,8 +14,8 @@ from pytest import approx
 from sklearn import metrics
 
 import brier_report
-from brier_report.database import connect, literal
-from brier_report.exact import moments, readable
+from brier_report.base.database import connect, literal
+from brier_report.evidence.exact import moments, readable
 
 DATABASE = connect()
 

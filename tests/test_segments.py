@@ -13,9 +13,9 @@ from test_scores import evaluated, forecasts
 from test_workload import text_of
 
 import brier_report
-from brier_report.scoring.calibration import observed_to_expected
-from brier_report.sections import over_time
-from brier_report.sections import segments as segments_section
+from brier_report.presentation.sections import over_time
+from brier_report.presentation.sections import segments as segments_section
+from brier_report.stats.calibration import observed_to_expected
 
 
 @designs

@@ -10,10 +10,10 @@ from scipy import special, stats
 from test_calibration import scored
 from test_scores import evaluated
 
-from brier_report.scoring.calibration import observed_to_expected
-from brier_report.scoring.logistic import Regression
-from brier_report.scoring.scores import Pair
-from brier_report.scoring.tails import gap_p_value
+from brier_report.stats.calibration import observed_to_expected
+from brier_report.stats.logistic import Regression
+from brier_report.stats.scores import Pair
+from brier_report.stats.tails import gap_p_value
 
 
 def two_sided(masses, count):

@@ -16,9 +16,9 @@ from hypothesis import strategies as st
 from reports import html_text, pdf_text, table
 
 import brier_report
-from brier_report import words
-from brier_report.cohorts import safe_name
+from brier_report.evidence.cohorts import safe_name
 from brier_report.export import pdf
+from brier_report.presentation import words
 
 MARKUP = "<b>x</b><img src=y>"
 AWKWARD = [

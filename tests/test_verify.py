@@ -16,7 +16,7 @@ from nbclient import NotebookClient
 from reports import SHOPS, orders, reseal, template_with
 
 import brier_report
-from brier_report.archive import releases
+from brier_report.archive.verification import releases
 
 PACKED = sorted((ROOT / "tests" / "archives" / "releases").glob("*.tar.xz"))
 FORGERIES = {

@@ -8,8 +8,8 @@ from pytest import approx
 from scipy import special
 
 import brier_report
-from brier_report.blocks import Paragraph, Table
-from brier_report.sections import workload
+from brier_report.kinds.binary.sections import workload
+from brier_report.presentation.blocks import Paragraph, Table
 
 
 def blocks_of(section, report):

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from brier_report import evaluate
-from brier_report.blocks import BLOCKS_MIME
+from brier_report.presentation.blocks import BLOCKS_MIME
 
 SIZE = 3000
 

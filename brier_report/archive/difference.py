@@ -4,12 +4,12 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from brier_report import scratch
 from brier_report.archive.load import archive_at, open_evidence, read_results
 from brier_report.archive.previous import change_since, require_intact
-from brier_report.database import connect
-from brier_report.interrupts import interruptible
-from brier_report.manifest import Change, Profile
+from brier_report.base import scratch
+from brier_report.base.database import connect
+from brier_report.base.interrupts import interruptible
+from brier_report.evidence.manifest import Change, Profile
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from brier_report.archive.sums import own_names
-from brier_report.errors import InputError, printable
+from brier_report.base.errors import InputError
+from brier_report.base.text import printable
 
 _ACCESS_LIST = "system.posix_acl_access"
 

@@ -3,8 +3,8 @@
 import csv
 from pathlib import Path
 
-from brier_report.archive.check import true_text
 from brier_report.archive.sums import digest_of, is_archive
+from brier_report.kinds.binary.check import true_text
 
 
 def summary_rows(run: Path) -> dict[str, dict[str, str]] | None:

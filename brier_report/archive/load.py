@@ -12,18 +12,19 @@ from pydantic import ValidationError
 from brier_report.archive.listing import current_archives
 from brier_report.archive.pinned import PinnedFile
 from brier_report.archive.sums import EVIDENCE
-from brier_report.cohorts import ALL, Cohort, choose_one
-from brier_report.database import Connection, parquet, reader, value
-from brier_report.errors import InputError, listed, printable, quoted
-from brier_report.evidence import Evidence
-from brier_report.helpers import FEWEST_RECORDS
-from brier_report.manifest import FORMAT, Manifest, Recalibration
+from brier_report.base.database import Connection, parquet, reader, value
+from brier_report.base.errors import InputError
+from brier_report.base.text import listed, printable, quoted
+from brier_report.base.threads import FEWEST_RECORDS
+from brier_report.evidence.cohorts import ALL, Cohort, choose_one
+from brier_report.evidence.evidence import Evidence
+from brier_report.evidence.manifest import FORMAT, Manifest, Recalibration
 from brier_report.params.files import load_params
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from brier_report.scoring.uncertainty import Floats
+    from brier_report.stats.uncertainty import Floats
 
 
 def archive_at(path: str | os.PathLike[str], cohort: str = ALL) -> Path:
@@ -92,7 +93,7 @@ def recalibrate(
     """
     import numpy as np
 
-    from brier_report.scoring.recalibration import apply
+    from brier_report.kinds.binary.maps import apply
 
     models = {each["name"]: each for each in read_results(archive_at(archive))["models"]}
     if model is not None and model not in models:

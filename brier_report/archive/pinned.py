@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from brier_report.errors import InputError, printable
+from brier_report.base.errors import InputError
+from brier_report.base.text import printable
 
 # A path in this folder leads to an open file, even once that is moved or deleted. Windows has no such folder, and
 # there an open file would also keep the next run from replacing its archive.

@@ -7,13 +7,12 @@ from typing import Any
 from brier_report.archive.listing import current_archives
 from brier_report.archive.load import open_evidence, read_manifest, read_results
 from brier_report.archive.sums import damage, digest_of, is_archive
-from brier_report.compare import compare
-from brier_report.errors import InputError, printable, quoted
-from brier_report.evidence import Evidence
-from brier_report.manifest import Change, Profile
-from brier_report.params.values import name_key
-from brier_report.records.labels import group_key
-from brier_report.spellings import keys_of
+from brier_report.base.errors import InputError
+from brier_report.base.spelling import group_key, keys_of, name_key
+from brier_report.base.text import printable, quoted
+from brier_report.change.parts import compare
+from brier_report.evidence.evidence import Evidence
+from brier_report.evidence.manifest import Change, Profile
 
 
 class Previous:

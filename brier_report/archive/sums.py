@@ -1,12 +1,12 @@
 """SHA256SUMS, in the form that sha256sum reads. Its own SHA-256 is the archive's digest."""
 
-import hashlib
 import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from brier_report.errors import printable
+from brier_report.base.provenance import file_digest
+from brier_report.base.text import printable
 
 SUMS = "SHA256SUMS"
 EVIDENCE = ("records.parquet", "params.yaml", "manifest.json")
@@ -15,11 +15,6 @@ OPTIONAL = ("report.html", "report.pdf", "worksheet.xlsx")
 
 _LITTER = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|\._.*", re.IGNORECASE | re.DOTALL)
 _LINE = re.compile(rb"([0-9a-f]{64})  (\w[\w.-]*)\n")
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def is_archive(folder: Path) -> bool:

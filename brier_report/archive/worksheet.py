@@ -4,8 +4,8 @@ import tempfile
 from datetime import datetime
 from pathlib import Path
 
-from brier_report.database import literal
-from brier_report.evidence import Evidence
+from brier_report.base.database import literal
+from brier_report.evidence.evidence import Evidence
 
 # A spreadsheet runs a cell that starts like a formula, so it gets an apostrophe. check.py takes that off again.
 _ACTIVE = tuple("=+-@'\t\r＝＋－＠")

@@ -6,11 +6,12 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from brier_report import scratch
+from brier_report.base import scratch
+from brier_report.base.errors import InputError
+from brier_report.base.interrupts import interruptible
+from brier_report.base.text import printable
 from brier_report.cli import commands
 from brier_report.cli.arguments import parser
-from brier_report.errors import InputError, printable
-from brier_report.interrupts import interruptible
 
 _INTERRUPTED = 130
 _QUIET_COLLECTOR = 100_000  # allocations between collections; imports would otherwise set off hundreds

@@ -3,7 +3,7 @@
 from argparse import Action, ArgumentParser, RawDescriptionHelpFormatter
 from typing import Any
 
-from brier_report import __version__
+from brier_report.base.version import __version__
 from brier_report.pipeline.start import DEFAULT_FORMATS, DEFAULT_TIMEOUT
 
 _OVERVIEW = """\

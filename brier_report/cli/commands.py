@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from brier_report.errors import InputError, listed, printable
+from brier_report.base.errors import InputError
+from brier_report.base.text import listed, printable
 
 
 def refuse(error: InputError) -> int:
@@ -23,7 +24,7 @@ def run(given: Namespace) -> int:
     with kernels(ahead=not given.scheduler) as pool:
         from brier_report.cli import print_run
         from brier_report.pipeline.batch import run_batch
-        from brier_report.study import request
+        from brier_report.study.study import request
 
         requests = [request(source, given.set) for source in sources]
         names = [each.params.name.casefold() for each in requests]
@@ -92,7 +93,7 @@ def _stem(path: str) -> str:
 
 
 def init(given: Namespace) -> int:
-    from brier_report.records.propose import propose
+    from brier_report.draft.propose import propose
 
     target = Path(given.output or f"{_stem(given.data)}.yaml")
     draft = propose(Path(given.data), Path(given.outcomes) if given.outcomes else None, target.absolute().parent)
@@ -106,8 +107,8 @@ def init(given: Namespace) -> int:
 
 def check(given: Namespace) -> int:
     from brier_report.cli import print_run
-    from brier_report.dry_run import dry_run
-    from brier_report.study import request
+    from brier_report.study.dry_run import dry_run
+    from brier_report.study.study import request
 
     found = dry_run(request(given.params, given.set))
     print_run.notes(found.notes)
@@ -121,7 +122,7 @@ def check(given: Namespace) -> int:
 
 
 def verify(given: Namespace) -> int:
-    from brier_report.archive.verify import verify as verify_archives
+    from brier_report.archive.verification.archives import verify as verify_archives
     from brier_report.cli import print_verify
 
     found = verify_archives(given.archive, given.rerun)

@@ -1,10 +1,11 @@
 """What `diff` prints."""
 
-from brier_report import newly_scored_words
 from brier_report.archive.difference import Difference
-from brier_report.change_words import part_ids, part_name, profile_rows, story
+from brier_report.base.text import counted
 from brier_report.cli.terminal import columns, say
-from brier_report.words import counted, signed
+from brier_report.presentation import change_words
+from brier_report.presentation.change_words import part_ids, part_name, profile_rows, story
+from brier_report.presentation.words import signed
 
 
 def diff(found: Difference) -> None:
@@ -22,7 +23,7 @@ def diff(found: Difference) -> None:
     elif change.old_profile:
         columns([["", "Old", "New", "Change"], *profile_rows(change.old_profile, found.new_profile)], "lrrr")
     if newly := change.newly_scored:
-        for line in newly_scored_words.story(newly, change.conventions):
+        for line in change_words.story(newly, change.conventions):
             say(line)
-        if rows := newly_scored_words.rows(newly):
-            columns([newly_scored_words.header(newly), *rows], "lrrl")
+        if rows := change_words.rows(newly):
+            columns([change_words.header(newly), *rows], "lrrl")

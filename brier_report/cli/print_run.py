@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from brier_report import criterion_words
+from brier_report.base.text import counted, printable, quoted
 from brier_report.cli.terminal import columns, say
-from brier_report.errors import printable, quoted
+from brier_report.evidence.statuses import REASONS
+from brier_report.presentation import criterion_words
+from brier_report.presentation.words import baseline_label, cohort_name, interval, level_name, score, signed
 from brier_report.results import BaselineKind, Estimate, Judgement
-from brier_report.statuses import REASONS
-from brier_report.words import baseline_label, cohort_name, counted, interval, level_name, score, signed
 
 if TYPE_CHECKING:
-    from brier_report.dry_run import DryRun
-    from brier_report.pipeline.outcome import Run
+    from brier_report.pipeline.finished import Run
+    from brier_report.study.dry_run import DryRun
 
 
 def _scored(brier: Estimate, level: float) -> str:

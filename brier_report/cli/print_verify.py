@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from brier_report.archive.verify import Verification
+from brier_report.archive.verification.archives import Verification
+from brier_report.base.text import printable
 from brier_report.cli.terminal import say
-from brier_report.errors import printable
 
 
 def verify(found: Sequence[Verification], rerun: bool) -> None:

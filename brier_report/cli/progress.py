@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from brier_report.errors import printable
+from brier_report.base.text import printable
 from brier_report.pipeline.start import Progress
 
 

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from brier_report.errors import printable
+from brier_report.base.text import printable
 
 _TYPEWRITER = str.maketrans({"−": "-", "–": "-", "“": '"', "”": '"', "’": "'", "…": "..."})
 

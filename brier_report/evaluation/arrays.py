@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from brier_report.database import literal, rows, value
-from brier_report.evidence import Evidence, group_order
-from brier_report.helpers import Helpers
+from brier_report.base.database import literal, rows, value
+from brier_report.base.threads import Helpers
+from brier_report.evidence.evidence import Evidence, group_order
 from brier_report.params.schema import Grouping
-from brier_report.scoring.sample import Scored, scrambled
-from brier_report.scoring.sampling import with_event_weight
-from brier_report.scoring.uncertainty import Codes, Design, Plan, ones
+from brier_report.stats.sample import Scored, scrambled
+from brier_report.stats.sampling import with_event_weight
+from brier_report.stats.uncertainty import Codes, Design, Plan, ones
 
 _ROWS_AT_ONCE = 20_000_000  # above this, columns are fetched one by one to halve the peak of memory
 _MOST_PERIODS = 24

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from brier_report.evaluation.totals import Totals
-from brier_report.evidence import Evidence
-from brier_report.exact import readable
+from brier_report.evidence.evidence import Evidence
+from brier_report.evidence.exact import readable
+from brier_report.kinds.binary.totals import Totals
 from brier_report.results import BaselineKind, Comparison, Estimate, undefined
-from brier_report.scoring.sample import Sample, Scored
-from brier_report.scoring.scores import Pair
-from brier_report.scoring.uncertainty import verdict
+from brier_report.stats.sample import Sample, Scored
+from brier_report.stats.scores import Pair
+from brier_report.stats.uncertainty import verdict
 
 NOTHING_SCORED = undefined("no record is scored")
 

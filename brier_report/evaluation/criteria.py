@@ -3,9 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from brier_report.errors import InputError, listed, quoted, suggestion
+from brier_report.base.errors import InputError
+from brier_report.base.spelling import name_key
+from brier_report.base.text import listed, quoted, suggestion
 from brier_report.params.schema import COMPARISON_STATISTICS, COUNTS, Criterion
-from brier_report.params.values import name_key
 from brier_report.results import Estimate, Judgement, Model, Results
 
 _ON_THE_SCALE = ("value", "low", "high")  # the parts of a statistic that are infinite when it is
@@ -58,3 +59,19 @@ def _is_infinite(name: str, model: Model) -> bool:
     if name == "observed_to_expected":  # events came where none was expected
         return model.certain_misses > 0 and model.highest_forecast == 0
     return name == "log_loss" and model.certain_misses > 0
+
+
+NOT_PASSED = 3  # the exit status
+
+Judged = Sequence[Judgement]  # of one cohort, in the order of the parameters
+
+
+def passes(whole: Judged | None, cohorts: Sequence[Judged]) -> bool:
+    """No cohort may fail a criterion, and the whole population must meet each: a small cohort need not settle it.
+
+    `whole` is None in a run of other cohorts alone. One of those must then meet each criterion.
+    """
+    if any(each.status == "not_met" for judged in cohorts for each in judged):
+        return False
+    deciding = cohorts if whole is None else [whole]
+    return all(any(each.status == "met" for each in criterion) for criterion in zip(*deciding, strict=True))

@@ -7,11 +7,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from brier_report.database import ID_ORDER, rows
-from brier_report.evidence import Evidence
+from brier_report.base.database import ID_ORDER, rows
+from brier_report.evidence.evidence import Evidence
+from brier_report.evidence.statuses import REASONS, STATUSES
 from brier_report.results import Contribution, Counts, LedgerLine
-from brier_report.scoring.sample import Scored, squared_errors
-from brier_report.statuses import REASONS, STATUSES
+from brier_report.stats.sample import Scored, squared_errors
 
 _IDS_SHOWN = 20
 SMALL_COHORT = 50

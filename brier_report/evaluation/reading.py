@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from brier_report.base.threads import Helpers, results_of
 from brier_report.evaluation import arrays
 from brier_report.evaluation.arrays import Arrays
-from brier_report.evaluation.totals import Totals, totals
-from brier_report.evidence import Evidence
-from brier_report.helpers import Helpers, results_of
+from brier_report.evidence.evidence import Evidence
+from brier_report.kinds.binary.totals import Totals, totals
 from brier_report.results import Counts
 
 

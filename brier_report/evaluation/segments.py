@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
+from brier_report.base.threads import Helpers, results_of
 from brier_report.evaluation.arrays import Groups
 from brier_report.evaluation.baselines import Reference
-from brier_report.helpers import Helpers, results_of
 from brier_report.results import Segment
-from brier_report.scoring.calibration import observed_to_expected
-from brier_report.scoring.ranking import auc
-from brier_report.scoring.sample import Scored, groups_of
-from brier_report.scoring.scores import Pair
-from brier_report.scoring.uncertainty import Codes, holm, verdict
+from brier_report.stats.calibration import observed_to_expected
+from brier_report.stats.ranking import auc
+from brier_report.stats.sample import Scored, groups_of
+from brier_report.stats.scores import Pair
+from brier_report.stats.uncertainty import Codes, holm, verdict
 
 
 def by_group(

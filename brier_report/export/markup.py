@@ -7,7 +7,7 @@ import mistune
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PageElement
 
-from brier_report.blocks import Block, Bullets, Code, Heading, Paragraph, Span, Table
+from brier_report.presentation.blocks import Block, Bullets, Code, Heading, Paragraph, Span, Table
 
 _STYLES = {"strong": "strong", "b": "strong", "em": "emph", "i": "emph", "code": "code"}
 _CONTAINERS = ("div", "section", "blockquote", "p", "details", "figure", "body", "html")

@@ -7,8 +7,8 @@ from base64 import b64decode
 from collections.abc import Iterator
 from typing import Any
 
-from brier_report.blocks import BLOCKS_MIME, RESULTS_MIME, Block, Code, Figures, Picture, as_data
 from brier_report.export.document import Data, assemble
+from brier_report.presentation.blocks import BLOCKS_MIME, RESULTS_MIME, Block, Code, Figures, Picture, as_data
 
 NOTEBOOK_ONLY = "notebook-only"
 

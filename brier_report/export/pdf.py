@@ -9,10 +9,10 @@ from typing import Any
 
 import typst
 
-from brier_report import forks, scratch
+from brier_report.base import forks, scratch
+from brier_report.base.text import counted
 from brier_report.export.html import TEMPLATES
-from brier_report.export.paper import fitted
-from brier_report.words import counted
+from brier_report.export.page_fit import fitted
 
 _STAND_IN = "\ufffd"
 _PROBE = b"#sys.inputs.document"

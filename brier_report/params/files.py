@@ -13,8 +13,9 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from brier_report import limits
-from brier_report.encoding import encoding_of
-from brier_report.errors import InputError, printable, quoted
+from brier_report.base.encoding import encoding_of
+from brier_report.base.errors import InputError
+from brier_report.base.text import printable, quoted
 from brier_report.params.schema import Params
 from brier_report.params.values import keyword
 

@@ -19,8 +19,9 @@ from pydantic import (
 )
 
 from brier_report import limits
-from brier_report.errors import listed, quoted, suggestion
-from brier_report.params.values import Choice, Edges, Horizon, Many, Name, Number, Share, Text, keyword, name_key
+from brier_report.base.spelling import name_key
+from brier_report.base.text import listed, quoted, suggestion
+from brier_report.params.values import Choice, Edges, Horizon, Many, Name, Number, Share, Text, keyword
 
 MODEL_STATISTICS = (
     *("brier", "mcb", "dsc", "unc", "slope", "intercept", "observed_to_expected", "spiegelhalter_z", "ece", "ici"),

@@ -1,7 +1,6 @@
 """Kinds of value in a parameter file. Every scalar arrives as the text that its author wrote."""
 
 import re
-import unicodedata
 from decimal import Decimal
 from typing import Annotated, Any, TypeVar
 
@@ -10,15 +9,11 @@ from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
 from brier_report import limits
+from brier_report.base.spelling import name_key
 
 T = TypeVar("T")
 
 HORIZON_UNITS = {"h": "hour", "d": "day", "w": "week", "mo": "month", "y": "year"}
-
-
-def name_key(name: str) -> str:
-    """What two spellings of one column name have in common."""
-    return " ".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").casefold().split())
 
 
 def keyword(value: Any) -> Any:

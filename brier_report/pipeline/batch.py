@@ -6,18 +6,20 @@ from contextlib import ExitStack, contextmanager
 from itertools import islice
 from pathlib import Path
 
-from brier_report import limits, scratch
-from brier_report.archive import shelf
-from brier_report.cohorts import Cohort, choose, safe_name
-from brier_report.errors import InputError, listed, printable
+from brier_report import limits
+from brier_report.archive import run_folder
+from brier_report.base import scratch
+from brier_report.base.errors import InputError
+from brier_report.base.text import listed, printable
+from brier_report.evidence.cohorts import Cohort, choose, safe_name
 from brier_report.execution.pool import KernelPool
-from brier_report.pipeline.cohort import Builder, Workshop
-from brier_report.pipeline.index import index_files
+from brier_report.pipeline.cohort_maker import Builder, CohortMaker
+from brier_report.pipeline.finished import CohortRun, Run
 from brier_report.pipeline.job import default_jobs, make_job
-from brier_report.pipeline.outcome import CohortRun, Run
 from brier_report.pipeline.start import Options
 from brier_report.pipeline.task import Job, build
-from brier_report.study import Request, Study, prepare
+from brier_report.presentation.index import index_files
+from brier_report.study.study import Request, Study, prepare
 
 
 def run_batch(asked: Request, options: Options, pool: KernelPool) -> Run:
@@ -39,15 +41,15 @@ def run_batch(asked: Request, options: Options, pool: KernelPool) -> Run:
             )
         _refuse_early(study, wanted, job, folder)
         builder, jobs, stop = stack.enter_context(_builders(job, options, pool, wanted))
-        place = stack.enter_context(shelf.opened(folder, lambda notice: options.progress(0, len(wanted), notice)))
+        place = stack.enter_context(run_folder.opened(folder, lambda notice: options.progress(0, len(wanted), notice)))
         place.refuse_foreign(cohort.folder for cohort in wanted)
         current = {cohort.folder for cohort in large}
         vanished = [] if options.cohorts else [each for each in place.archives() if each.name not in current]
         place.refuse_open([*(cohort.folder for cohort in wanted), *(archive.name for archive in vanished)])
-        workshop = Workshop(study, spool, place, job, builder, wanted)
-        done = _in_parallel(workshop, wanted, jobs, stop, options)
+        maker = CohortMaker(study, spool, place, job, builder, wanted)
+        done = _in_parallel(maker, wanted, jobs, stop, options)
 
-        cohorts = [done.get(cohort.folder) or workshop.passed_over(cohort) for cohort in study.cohorts]
+        cohorts = [done.get(cohort.folder) or maker.passed_over(cohort) for cohort in study.cohorts]
         place.refuse_open(archive.name for archive in vanished)
         notices = [
             f"{printable(archive.name)} is no longer a cohort with a report. Its archive moved to "
@@ -94,7 +96,7 @@ def _builders(
 
 
 def _in_parallel(
-    workshop: Workshop, wanted: list[Cohort], jobs: int, stop: Callable[[], None], options: Options
+    maker: CohortMaker, wanted: list[Cohort], jobs: int, stop: Callable[[], None], options: Options
 ) -> dict[str, CohortRun]:
     done: dict[str, CohortRun] = {}
     waiting = iter(wanted)
@@ -103,13 +105,13 @@ def _in_parallel(
     with ThreadPoolExecutor(jobs) as threads:
         try:
             while running := running | {
-                threads.submit(workshop.make, cohort) for cohort in islice(waiting, jobs - len(running))
+                threads.submit(maker.make, cohort) for cohort in islice(waiting, jobs - len(running))
             }:
                 finished, running = wait(running, return_when=FIRST_COMPLETED)
                 done |= {future.result().name: future.result() for future in finished}
                 options.progress(len(done), len(wanted), "")
         except BaseException:
-            workshop.abandon()
+            maker.abandon()
             stop()
             raise
     return done

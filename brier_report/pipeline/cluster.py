@@ -10,15 +10,16 @@ from typing import Self
 
 from distributed import Client
 
-from brier_report import scratch
 from brier_report.archive.load import read_manifest
 from brier_report.archive.sums import EVIDENCE
-from brier_report.errors import InputError, printable
+from brier_report.base import scratch
+from brier_report.base.errors import InputError
+from brier_report.base.provenance import versions
+from brier_report.base.text import printable
 from brier_report.execution.pool import KernelPool
 from brier_report.execution.process import ExecutionError
 from brier_report.pipeline.start import kernels
 from brier_report.pipeline.task import Job, build
-from brier_report.study import versions
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60

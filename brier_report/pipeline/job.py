@@ -3,8 +3,9 @@
 import json
 from pathlib import Path
 
-from brier_report.errors import InputError, printable, quoted
-from brier_report.machine import cores, free_memory
+from brier_report.base.errors import InputError
+from brier_report.base.machine import cores, free_memory
+from brier_report.base.text import printable, quoted
 from brier_report.params.schema import Params
 from brier_report.pipeline.start import Options
 from brier_report.pipeline.task import Job

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from brier_report import scratch
+from brier_report.base import scratch
+from brier_report.base.interrupts import interruptible
 from brier_report.execution.pool import KernelPool
-from brier_report.interrupts import interruptible
 
 if TYPE_CHECKING:
-    from brier_report.pipeline.outcome import Run
+    from brier_report.pipeline.finished import Run
 
-PRELOAD = ("brier_report.pipeline.preload",)
+PRELOAD = ("brier_report.api.preload",)
 DEFAULT_FORMATS = ("html", "pdf")
 DEFAULT_TIMEOUT = 1800
 
@@ -69,7 +69,7 @@ def run(
     )
     with kernels(ahead=not scheduler) as pool:
         from brier_report.pipeline.batch import run_batch
-        from brier_report.study import request
+        from brier_report.study.study import request
 
         return run_batch(request(params, settings, forecasts, outcomes), options, pool)
 

@@ -9,15 +9,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from brier_report.archive import check, sums, worksheet
+from brier_report.archive import sums, worksheet
 from brier_report.archive.load import read_manifest
-from brier_report.blocks import BLOCKS_MIME, RESULTS_MIME
-from brier_report.database import parquet, reader
-from brier_report.evidence import Evidence
+from brier_report.base.database import parquet, reader
+from brier_report.evidence.evidence import Evidence
 from brier_report.execution.pool import KernelPool
 from brier_report.execution.process import ExecutionError
 from brier_report.export.notebook import is_plot_object
+from brier_report.kinds.binary import check
 from brier_report.params.schema import Params
+from brier_report.presentation.blocks import BLOCKS_MIME, RESULTS_MIME
 
 _LARGE_FILE = 20_000_000
 

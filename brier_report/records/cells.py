@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterable
 
-from brier_report.database import Connection, Query, literal, value
-from brier_report.errors import InputError, listed, quoted
+from brier_report.base.database import Connection, Query, literal, value
+from brier_report.base.errors import InputError
+from brier_report.base.spelling import group_key
+from brier_report.base.text import listed, quoted
 from brier_report.params.schema import Params, Range
 from brier_report.params.values import number
 from brier_report.records import numbers
-from brier_report.records.labels import group_key
 from brier_report.records.moments import Moment
-from brier_report.records.tables import Table
 from brier_report.records.times import Calendar, fixed_moment
+from brier_report.sources.tables import Table
 
 Where = dict[str, Range | list[str]]
 

@@ -6,12 +6,15 @@ from typing import Any
 
 import duckdb
 
-from brier_report.database import Connection, Query, allow_memory_for, literal, parquet, value
-from brier_report.errors import InputError
-from brier_report.manifest import Manifest, RunCounts
+from brier_report.base.database import Connection, Query, allow_memory_for, literal, parquet, value
+from brier_report.base.errors import InputError
+from brier_report.base.spelling import name_key
+from brier_report.base.text import counted
+from brier_report.evidence.manifest import Manifest, RunCounts
+from brier_report.evidence.statuses import REASONS
+from brier_report.kinds.binary import scale
 from brier_report.params.schema import Params
-from brier_report.params.values import name_key
-from brier_report.records import forecasts, ids, missing_events, outcomes, refusals, scale
+from brier_report.records import forecasts, ids, missing_events, outcomes, refusals
 from brier_report.records.cells import Cells
 from brier_report.records.follow_up import records_query
 from brier_report.records.forecasts import ForecastRows
@@ -20,10 +23,8 @@ from brier_report.records.outcomes import OutcomeRows
 from brier_report.records.recurring import in_own_window
 from brier_report.records.repeats import has_repeats
 from brier_report.records.revisions import one_row_each
-from brier_report.records.tables import Reader, Table
 from brier_report.records.times import fixed_moment
-from brier_report.statuses import REASONS
-from brier_report.words import counted
+from brier_report.sources.tables import Reader, Table
 
 # More rows than this are joined and sorted a block at a time. In memory that is twice as fast as all at once on disk.
 BLOCK_ROWS = 20_000_000

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
-from brier_report.database import ID_ORDER, Query, first_of
+from brier_report.base.database import ID_ORDER, Query, first_of
+from brier_report.evidence.statuses import REASONS
 from brier_report.params.schema import Params
 from brier_report.records.moments import Moment
 from brier_report.records.outcomes import Kind
-from brier_report.statuses import REASONS
 
 Cases = list[tuple[str, str]]  # a condition in SQL, and the reason that it gives
 

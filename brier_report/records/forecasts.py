@@ -4,13 +4,14 @@ from copy import copy
 from dataclasses import dataclass, field
 
 from brier_report import limits
-from brier_report.database import Connection, Query, among, first_of, literal, rows
-from brier_report.errors import InputError, listed, quoted
+from brier_report.base.database import Connection, Query, among, first_of, literal, rows
+from brier_report.base.errors import InputError
+from brier_report.base.spelling import group_key, name_key
+from brier_report.base.text import listed, quoted
 from brier_report.params.schema import Grouping, Params
-from brier_report.params.values import name_key
 from brier_report.records import numbers
 from brier_report.records.cells import Cells, ranges
-from brier_report.records.labels import BLANK, canonical, group_key
+from brier_report.records.labels import BLANK, canonical
 from brier_report.records.moments import Moment
 from brier_report.records.times import PERIOD_FORMATS
 

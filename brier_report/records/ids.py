@@ -1,7 +1,8 @@
 """Ids that two tables should share, and those that match only once they are mangled."""
 
-from brier_report.database import Connection, rows, value
-from brier_report.errors import InputError, listed, quoted
+from brier_report.base.database import Connection, rows, value
+from brier_report.base.errors import InputError
+from brier_report.base.text import listed, quoted
 from brier_report.params.schema import Params
 from brier_report.records.cells import Cells
 

@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass
 
 from brier_report import limits
-from brier_report.database import Connection, Query, literal, rows
-from brier_report.errors import InputError, listed, quoted
-from brier_report.manifest import Labels
+from brier_report.base.database import Connection, Query, literal, rows
+from brier_report.base.errors import InputError
+from brier_report.base.spelling import group_key, label_key
+from brier_report.base.text import listed, quoted
+from brier_report.evidence.manifest import Labels
 from brier_report.params.schema import Event
 
 BLANK = "(blank)"
@@ -26,18 +28,6 @@ _NO_ANSWER = re.compile(
 )
 _NO_ANSWER_CODE = re.compile(r"-?9+|#[a-z/0_]+[!?]|\\n|\.[a-z_]")
 _NUMERIC = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)")
-
-
-def group_key(cell: str) -> str:
-    """SQL for what spellings of one group share: case is ignored and 1.0 is 1, but 007 and 4.10 stay."""
-    return rf"regexp_replace(lower(nfc_normalize({cell})), '^(-?\d+)[.,]00?$', '\1')"
-
-
-def label_key(cell: str) -> str:
-    """As `group_key`, and any two spellings of one decimal, such as 0.50 and 0,5, are one label."""
-    number = f"try_cast(replace({cell}, ',', '.') AS DOUBLE)"
-    return rf"""CASE WHEN regexp_full_match({cell}, '[-+]?\d*[.,]\d+([eE][-+]?\d+)?')
-        THEN regexp_replace(({number} + 0)::VARCHAR, '\.0$', '') ELSE {group_key(cell)} END"""
 
 
 def is_one_of(cell: str, number_text: str, codes: list[str]) -> str:

@@ -3,8 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from brier_report.database import Connection, literal, rows
-from brier_report.errors import InputError, quoted, suggestion
+from brier_report.base.database import Connection, literal, rows
+from brier_report.base.errors import InputError
+from brier_report.base.text import quoted, suggestion
 from brier_report.params.values import horizon_parts
 
 _SQL_UNITS = {"h": "HOUR", "d": "DAY", "w": "WEEK", "mo": "MONTH", "y": "YEAR"}

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from brier_report import limits
-from brier_report.database import Connection, Query, first_of, rows
-from brier_report.errors import InputError, quoted
+from brier_report.base.database import Connection, Query, first_of, rows
+from brier_report.base.errors import InputError
+from brier_report.base.text import quoted
 from brier_report.records.labels import is_one_of
-from brier_report.records.tables import Table
+from brier_report.sources.tables import Table
 
 MISSING = ["null", "na", "nan", "n/a", "#n/a", "<na>", "."]
 ROUNDING = 1e-9

@@ -3,16 +3,16 @@
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from brier_report.database import Connection, Query, among, first_of, rows, value
-from brier_report.errors import InputError
-from brier_report.manifest import Labels
+from brier_report.base.database import Connection, Query, among, first_of, rows, value
+from brier_report.base.errors import InputError
+from brier_report.base.text import counted
+from brier_report.evidence.manifest import Labels
 from brier_report.params.schema import Above, Params
 from brier_report.records.cells import Cells, ranges
 from brier_report.records.forecasts import detail
 from brier_report.records.labels import PENDING, is_one_of, read_labels
 from brier_report.records.moments import Moment
 from brier_report.records.repeats import has_repeats, settle
-from brier_report.words import counted
 
 
 class Kind(IntEnum):

@@ -1,6 +1,6 @@
 """Events that can happen again: each forecast looks at the outcome rows inside its own window."""
 
-from brier_report.database import Connection, value
+from brier_report.base.database import Connection, value
 from brier_report.records.moments import Moment
 
 _DAYS_OF_SLACK = 2  # a day in UTC is never further than this from the day as written

@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from brier_report.database import Connection, rows
-from brier_report.errors import InputError, printable, quoted
+from brier_report.base.database import Connection, rows
+from brier_report.base.errors import InputError
+from brier_report.base.text import counted, printable, quoted
+from brier_report.evidence.statuses import REASONS
 from brier_report.params.schema import Params
-from brier_report.records.tables import Table
-from brier_report.statuses import REASONS
-from brier_report.words import counted
+from brier_report.sources.tables import Table
 
 _MENDS = {
     "blank_id": "Fill in the ids, or name another column in forecasts.id.",

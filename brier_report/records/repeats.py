@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brier_report.database import Connection, rows, value
-from brier_report.errors import InputError, quoted
+from brier_report.base.database import Connection, rows, value
+from brier_report.base.errors import InputError
+from brier_report.base.text import quoted
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Several forecast rows of one id to one record: repeats, revisions, hindsight, and a long table's models."""
 
-from brier_report.database import Connection, value
+from brier_report.base.database import Connection, value
 from brier_report.params.schema import Params
 from brier_report.records.follow_up import hindsight
 from brier_report.records.forecasts import ForecastRows

@@ -1,0 +1,1 @@
+"""Whether an archive, or a run, holds what its records give."""

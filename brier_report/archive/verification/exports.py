@@ -1,0 +1,166 @@
+"""An archive's reports, held against what this package builds from its evidence. None of its code is run."""
+
+import hashlib
+import json
+import re
+import zipfile
+from collections.abc import Iterator, Mapping
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from brier_report.api.report import Report
+from brier_report.archive.sums import OPTIONAL, REQUIRED, listed_digests
+from brier_report.archive.verification import releases
+from brier_report.archive.verification.verdict import Verification
+from brier_report.archive.worksheet import write_xlsx
+from brier_report.base import scratch
+from brier_report.base.provenance import versions
+from brier_report.base.text import printable
+from brier_report.evidence.evidence import Evidence
+from brier_report.export import html, pdf
+from brier_report.export.notebook import document_of
+from brier_report.kinds.binary import check
+from brier_report.kinds.binary.sections import SECTIONS
+from brier_report.pipeline.job import make_job
+from brier_report.pipeline.start import DEFAULT_TIMEOUT, Options
+from brier_report.presentation.blocks import BLOCKS_MIME, RESULTS_MIME
+
+_CHART = re.compile(r'"svg": "(?:[^"\\]|\\.)*+"|data:image/svg\+xml;base64,[\w+/=]*')
+_RESULTS_DIGEST = re.compile(r'"results_sha256": "\w*"')
+
+
+def check_exports(report: Report, evidence: Evidence, found: Verification) -> None:
+    folder, made_by = found.path, evidence.manifest.versions
+    listed = listed_digests(folder)
+    found.faults.extend(f"{name} is no file of an archive" for name in listed if name not in (*REQUIRED, *OPTIONAL))
+    present = [name for name in ("check.py", "report.ipynb", *OPTIONAL) if name in listed]
+    names = [name for name in present if can_rebuild(name, made_by)]
+    if others := [name for name in present if name not in names]:
+        found.not_checked.append(f"{', '.join(others)}, which only the archive's own release can rebuild")
+    same = {}
+    if "check.py" in names:
+        same["check.py"] = (folder / "check.py").read_text("utf-8") == Path(check.__file__).read_text("utf-8")
+    if "worksheet.xlsx" in names:
+        same["worksheet.xlsx"] = _same_workbook(evidence, folder / "worksheet.xlsx")
+    if "report.ipynb" in names:
+        import nbformat
+
+        notebook = nbformat.v4.reads((folder / "report.ipynb").read_text("utf-8"))
+        same["report.ipynb"] = _same_sections(notebook, report, evidence, found)
+        if same["report.ipynb"]:
+            same |= _same_documents(notebook, names, made_by, found)
+    found.faults.extend(f"{name} is not what the archive's records give" for name in same if not same[name])
+    if same and found.ok:
+        found.checked.append(f"rebuilt and found the same: {', '.join(same)}")
+
+
+def can_rebuild(name: str, made_by: Mapping[str, str]) -> bool:
+    release = made_by.get("brier-report")
+    return releases.is_known(release) and name not in releases.changes_since(release).files
+
+
+def other_versions(made_by: Mapping[str, str], *libraries: str) -> str:
+    """Those of the libraries that made the archive which are not the ones installed."""
+    others = [name for name in libraries if made_by.get(name) != versions()[name]]
+    return " and ".join(f"{name} {printable(made_by.get(name, '?'))}" for name in others)
+
+
+def without_charts(text: str) -> str:
+    return _CHART.sub("", text)
+
+
+def _same_sections(notebook: Any, report: Report, evidence: Evidence, found: Verification) -> bool:
+    options = Options(found.path, (), (), None, None, None, DEFAULT_TIMEOUT, lambda *_: None)
+    template = make_job(evidence.params, options).template
+    if evidence.manifest.template_sha256 != hashlib.sha256(template.encode()).hexdigest():
+        found.not_checked.append("what the author's own template adds to the report, or leaves out of it")
+    elif not _follows(notebook, json.loads(template)):
+        return False
+    sections = {f"<section {name}>": name for name in SECTIONS}
+    charts_differ = False
+    for cell in notebook.cells:
+        for shown in (output["data"] for output in cell.get("outputs", []) if BLOCKS_MIME in output.get("data", {})):
+            if shown.get("text/plain") not in sections:
+                return False
+            filed, fresh = _content(shown), _content(report.section(sections[shown["text/plain"]]).bundle)
+            if without_charts(filed) != without_charts(fresh):
+                return False
+            charts_differ |= filed != fresh
+    if not charts_differ:
+        return True
+    if others := other_versions(evidence.manifest.versions, "matplotlib", "numpy"):
+        found.not_checked.append(f"the report's charts, which were drawn with {others}")
+    elif (found.path / "results.json").read_bytes() != report.results.to_json().encode():
+        found.not_checked.append("the report's charts, since this machine's figures differ in their last digits")
+    else:
+        return False
+    return True
+
+
+def _content(bundle: Mapping[str, str]) -> str:
+    """Less the digest of the results, which follows their last digits."""
+    return _RESULTS_DIGEST.sub("", "\n".join(f"{kind}\n{bundle[kind]}" for kind in sorted(bundle)))
+
+
+def _follows(notebook: Any, template: Any) -> bool:
+    """Whether a notebook has our template's cells, and each shows just what its code asks for."""
+    cells = [cell for cell in notebook.cells if cell.source != '# Parameters\nparams = "."' or cell.get("outputs")]
+    if len(cells) != len(template["cells"]):
+        return False
+    for cell, ours in zip(cells, template["cells"], strict=True):
+        if _outline(cell) != _outline(ours) or cell.get("attachments"):
+            return False
+        shown = [output.get("data", {}) for output in cell.get("outputs", [])]
+        if section := re.search(r'^report\.section\("(\w+)"\)\Z', cell.source, re.MULTILINE):
+            expected = [(f"<section {section[1]}>", True)]
+            if [(data.get("text/plain"), BLOCKS_MIME in data) for data in shown] != expected:
+                return False
+        elif any(data.keys() != {RESULTS_MIME, "text/plain"} for data in shown):
+            return False
+    return True
+
+
+def _outline(cell: Any) -> tuple[str, str, list[str]]:
+    return cell["cell_type"], cell["source"], cell["metadata"].get("tags", [])
+
+
+def _same_documents(
+    notebook: Any, names: list[str], made_by: Mapping[str, str], found: Verification
+) -> dict[str, bool]:
+    document, same = document_of(notebook), {}
+    if "report.html" in names:
+        same["report.html"] = (found.path / "report.html").read_bytes() == html.page(document).encode()
+    if "report.pdf" in names:
+        if (found.path / "report.pdf").read_bytes() == pdf.render(document)[0]:
+            same["report.pdf"] = True
+        elif others := other_versions(made_by, "typst", "matplotlib"):
+            found.not_checked.append(f"report.pdf, which was set with {others}")
+        elif pdf.needs_system_fonts(document):
+            found.not_checked.append("report.pdf, which was set in the fonts of the machine that made it")
+        else:
+            same["report.pdf"] = False
+    return same
+
+
+def _same_workbook(evidence: Evidence, filed: Path) -> bool:
+    """By its cells, because the rest of a workbook follows the version of its writer."""
+    with scratch.held(scratch.new_folder()) as spool:
+        fresh = spool / "archive" / filed.name
+        fresh.parent.mkdir()
+        write_xlsx(evidence, fresh)
+        try:
+            return all(ours == theirs for ours, theirs in zip_longest(_cells(fresh), _cells(filed)))
+        except (zipfile.BadZipFile, ElementTree.ParseError):
+            return False
+
+
+def _cells(workbook: Path) -> Iterator[tuple[str | None, ...]]:
+    with zipfile.ZipFile(workbook) as book:
+        for name in sorted(name for name in book.namelist() if name.startswith("xl/worksheets/")):
+            with book.open(name) as sheet:
+                for _, element in ElementTree.iterparse(sheet):
+                    if element.tag.endswith("}row"):
+                        yield from ((name, cell.get("r"), *cell.itertext()) for cell in element)
+                        element.clear()

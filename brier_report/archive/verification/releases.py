@@ -1,0 +1,74 @@
+"""What each release changed, and so what `verify` cannot ask of an archive from before it.
+
+A pattern is a path in results.json. `*` stands for one step, `**` for any number, and `(a|b)` for either.
+"""
+
+import re
+from dataclasses import dataclass
+
+from brier_report.base.version import __version__
+
+
+@dataclass(frozen=True)
+class Changes:
+    added: tuple[str, ...] = ()  # keys that earlier archives lack
+    methods: tuple[str, ...] = ()  # figures that are now worked out in another way
+    withheld: tuple[str, ...] = ()  # figures that are given in other cases, but are the same where both give them
+    criteria: tuple[str, ...] = ()  # statistics whose criteria may now be judged otherwise
+    files: tuple[str, ...] = ()  # those that the same figures no longer rebuild
+    columns: tuple[str, ...] = ()  # those that earlier runs' summary.csv lacks
+
+
+_INFERENCE = "(low|high|p_value|method)"
+
+RELEASES = {
+    "0.1.0": Changes(),
+    "0.1.1": Changes(files=("report.ipynb", "report.html", "report.pdf")),
+    "0.2.0": Changes(
+        added=(
+            "models.*.(certain_misses|adjusted_pending_events|pending_adjustment)",
+            "criteria.*.(model|infinite)",
+            "uncertainty.(effective_events|effective_non_events)",
+            "workload.*.adjusted",
+            "change.(reissued|newly_scored)",
+        ),
+        methods=(
+            f"models.*.(slope|intercept|observed_to_expected|auc|versus_first).{_INFERENCE}",
+            f"models.*.(baselines|recalibrated).*.(difference|skill).{_INFERENCE}",
+            f"models.*.(segments|periods).*.(difference|skill|own_rate_skill|auc|observed_to_expected).{_INFERENCE}",
+            f"models.*.thresholds.*.(precision|recall|specificity|npv|net_benefit|net_benefit_of_all).{_INFERENCE}",
+            f"**.(brier|log_loss|prevalence|rate).{_INFERENCE}",
+            f"prevalence.{_INFERENCE}",
+            "**.why_no_interval",
+            "models.*.(baselines|recalibrated).*.verdict",
+            "models.*.(versus_first_holm_p|versus_first_verdict)",
+            "models.*.(segments|periods).*.flags",
+            "uncertainty.(degrees_of_freedom|why_none)",
+        ),
+        criteria=("*.(se|low|high|p_value)",),
+        withheld=("**.se", f"**.{_INFERENCE}"),
+        files=("report.ipynb", "report.html", "report.pdf", "index.html"),
+    ),
+}
+
+# Drawn from NumPy's random stream, which NumPy does not promise to keep.
+RANDOM = ("models.*.curves.(consistency_low|consistency_high).y.*",)
+
+
+def is_known(release: str | None) -> bool:
+    return release in RELEASES or release == __version__
+
+
+def changes_since(release: str | None) -> Changes:
+    """Nothing, for a release that this one does not know."""
+    names = list(RELEASES)
+    later = [RELEASES[name] for name in names[names.index(release) + 1 :]] if release in names else []
+    return Changes(**{kind: tuple(item for each in later for item in vars(each)[kind]) for kind in vars(Changes())})
+
+
+def matches(path: str, patterns: tuple[str, ...]) -> bool:
+    return any(re.fullmatch(_expression(pattern), path) for pattern in patterns)
+
+
+def _expression(pattern: str) -> str:
+    return r"\.".join({"*": "[^.]+", "**": ".+"}.get(step, step) for step in pattern.split("."))

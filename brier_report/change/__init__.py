@@ -1,0 +1,1 @@
+"""Why two pieces of evidence give different scores."""

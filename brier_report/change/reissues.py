@@ -1,0 +1,60 @@
+"""Which ids of two archives stand for another forecast in the later one, such as a borrower's a year on."""
+
+from brier_report.base.database import literal, value
+from brier_report.change import conventions
+from brier_report.evidence.evidence import Evidence
+
+TABLE = "reissued"
+
+_WIDEST_ZONE_GAP = 26 * 3600  # seconds
+
+
+def find(old: Evidence, new: Evidence, differences: list[str]) -> int:
+    """Leave those ids in `TABLE`, and count them."""
+    apart = _apart_in_any_zone if conventions.TIMEZONE in differences else _apart
+    other_window = "false" if conventions.HORIZON in differences else apart("o.ends", "n.ends")
+    is_revision = _is_revision(old, new, conventions.KEPT_FORECAST in differences)
+    is_other = f"({apart('o.issued', 'n.issued')} OR {other_window}) AND NOT {is_revision}"
+    new.connection.execute(
+        f"""CREATE OR REPLACE TEMP TABLE {TABLE} AS
+        SELECT id FROM {_dates(old)} o JOIN {_dates(new)} n USING (id) WHERE {is_other}"""
+    )
+    return int(value(new.connection, f"SELECT count(*) FROM {TABLE}"))
+
+
+def window_end(evidence: Evidence) -> str:
+    return "matures_at" if evidence.params.has_window else "NULL::TIMESTAMP"
+
+
+def _dates(evidence: Evidence) -> str:
+    issued = "issued_at" if evidence.params.forecasts.issued_at else "NULL::TIMESTAMP"
+    return f"""(SELECT id, status = 'scored' AS scored, {issued} AS issued, {window_end(evidence)} AS ends
+        FROM {evidence.records} WHERE status <> 'invalid')"""
+
+
+def _apart(one: str, other: str) -> str:
+    """SQL: whether two times are both known, and differ. A date with no time is stored as its midnight."""
+    return f"coalesce({one} <> {other} AND {one} <> {other}::DATE AND {other} <> {one}::DATE, false)"
+
+
+def _apart_in_any_zone(one: str, other: str) -> str:
+    return f"coalesce(abs(epoch({one} - {other})) > {_WIDEST_ZONE_GAP}, false)"
+
+
+def _is_revision(old: Evidence, new: Evidence, keep_differs: bool) -> str:
+    """SQL: whether `keep` has chosen another of one outcome's forecasts: one made while that outcome was open."""
+    keeping = [side for side in (old, new) if side.params.forecasts.keep]
+    if not keeping:
+        return "false"
+    if old.manifest.as_of:
+        was_open = f"n.issued::DATE <= DATE {literal(old.manifest.as_of[:10])}"
+    else:  # no date says when the outcome became known, but a revision leaves a row that it replaced
+        was_open = "true" if any(side.manifest.run_counts.replaced_forecasts for side in keeping) else "false"
+    # A horizon that starts at the forecast moves with a revision. Once scored, the earlier window is an outcome apart.
+    overlap = "greatest(o.issued, n.issued) < least(o.ends, n.ends)"
+    moved_with_it = overlap if keep_differs else f"({overlap} AND NOT o.scored)"
+    one_window = f"NOT {_apart('o.ends', 'n.ends')} OR {moved_with_it}"
+    has_windows = "o.ends IS NOT NULL AND n.ends IS NOT NULL"
+    return f"""({_apart("o.issued", "n.issued")} AND CASE
+        WHEN {has_windows} THEN {one_window}
+        ELSE NOT o.scored OR {was_open} END)"""

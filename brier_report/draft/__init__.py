@@ -1,0 +1,1 @@
+"""The parameter file that `init` proposes."""

@@ -1,0 +1,1 @@
+"""What a report rests on: its records, their columns and statuses, and the manifest."""

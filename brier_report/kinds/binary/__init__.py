@@ -1,0 +1,1 @@
+"""A probability that one event happens."""

@@ -1,0 +1,81 @@
+"""Fit a map from forecasts to event rates, apply it, and try it on records that it has not seen."""
+
+import numpy as np
+
+from brier_report.base.threads import Helpers
+from brier_report.evidence.manifest import Recalibration
+from brier_report.stats import isotonic
+from brier_report.stats.logistic import Line, fit_line
+from brier_report.stats.runs import Runs
+from brier_report.stats.sample import Sample, Tally, scrambled
+from brier_report.stats.uncertainty import Codes, Design, Flags, Floats
+
+FOLDS = 5
+
+
+def fit(tally: Tally, method: str) -> Recalibration | str:
+    """The map, or why there is none."""
+    if method == "isotonic":
+        forecasts, rates = isotonic.fit(tally.in_levels()).knots()
+        return Recalibration(method=method, forecasts=forecasts.tolist(), rates=rates.tolist())
+    line = fit_line(tally, free_slope=True)
+    return line if isinstance(line, str) else Recalibration(method=method, intercept=line.intercept, slope=line.slope)
+
+
+def apply(fitted: Recalibration, p: Floats) -> Floats:
+    """Platt leaves forecasts of 0 and 1 as they are. Isotonic is linear between its knots and flat beyond them."""
+    if fitted.intercept is None or fitted.slope is None:
+        return np.where(np.isnan(p), p, np.interp(p, fitted.forecasts, fitted.rates))
+    return Line(fitted.intercept, fitted.slope).mapped(p)
+
+
+def cross_fit(sample: Sample, fold_of: Codes, methods: list[str], helpers: Helpers) -> dict[str, Floats | str]:
+    """For each method, every record's forecast under a map fitted to the other folds; or why there is none."""
+    p, whole, equal = sample.p, sample.tally, Runs.of_equal(sample.p)
+    distinct = equal.firsts(p)
+
+    def tally_of(chosen: Flags) -> Tally:
+        if equal.are_single_rows:
+            return whole.subset(np.flatnonzero(chosen))
+        tally = Tally(distinct, equal.sums(whole.events * chosen), equal.sums(whole.non_events * chosen))
+        return tally.subset(np.flatnonzero(tally.weight > 0))
+
+    def hold_out(is_held: Flags) -> tuple[Codes, dict[str, Floats | str]] | None:
+        held, training = np.flatnonzero(is_held), tally_of(_apart_from(sample.design, is_held))
+        if not len(training.forecast):
+            return None
+        maps = {method: fit(training, method) for method in methods}
+        return held, {method: each if isinstance(each, str) else apply(each, p[held]) for method, each in maps.items()}
+
+    members = [is_held for fold in range(FOLDS) if (is_held := fold_of == fold).any()]
+    found: dict[str, Floats | str] = {method: np.empty(len(p)) for method in methods}
+    for part in [helpers.start(hold_out, is_held) for is_held in members]:
+        if (outcome := part.result()) is None:
+            return dict.fromkeys(methods, "every other record’s window overlaps one fold")
+        held, by_method = outcome
+        for method, new in by_method.items():
+            if isinstance(mapped := found[method], str):
+                continue
+            if isinstance(new, str):
+                found[method] = f"in one fold, {new}"
+            else:
+                mapped[held] = new
+    return found
+
+
+def _apart_from(design: Design, is_held: Flags) -> Flags:
+    """The rows that may train a fold's map. A window that overlaps the fold's would share its outcomes."""
+    if design.plan.kind == "serial" and design.units is not None:
+        dates, gap = design.units.compress(is_held), design.plan.overlap - 1e-9
+        apart: Flags = (design.units <= dates.min() - gap) | (design.units >= dates.max() + gap)
+        return apart
+    return ~is_held
+
+
+def folds(design: Design) -> Codes:
+    """A cluster stays in one fold. Serial records are cut into runs of dates."""
+    units = np.arange(len(design.y)) if design.units is None else design.units
+    if design.plan.kind == "serial":
+        return (units * FOLDS // (int(units.max()) + 1)).astype(np.int8)
+    shuffled = np.argsort(scrambled(np.arange(int(units.max()) + 1)))
+    return (shuffled % FOLDS).astype(np.int8)[units]

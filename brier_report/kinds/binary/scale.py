@@ -1,0 +1,75 @@
+"""Percentages that never pass 1 may be fractions, which `scale: percent` would make a hundred times too small."""
+
+import math
+from dataclasses import dataclass
+from itertools import accumulate
+
+from brier_report.base.database import rows, value
+from brier_report.base.errors import InputError
+from brier_report.base.text import quoted
+from brier_report.params.schema import Params
+from brier_report.records.cells import Cells
+from brier_report.records.forecasts import ForecastRows, probability_slots
+
+_TELLING = math.log(100)  # outcomes settle it where they are this much likelier, in logs, under one reading
+_USUAL_SHARE = 0.25  # of values up to 1, in other files, at which a file of nothing else is no surprise
+_LEAST_CHANCE = 0.001
+
+
+@dataclass(frozen=True)
+class _Values:
+    """One file's values for one model."""
+
+    file: int
+    model: int | None
+    count: int
+    small: int  # those with no percent sign that do not pass 1
+    largest: float
+
+
+def refuse_unlikely_percentages(cells: Cells, params: Params, found: ForecastRows) -> None:
+    """Each file and model is judged alone: one export in fractions among percentages is the likeliest mistake."""
+    names, sizes = zip(*cells.table.files, strict=True)
+    starts = ", ".join(
+        f"({place}, {start})" for place, start in enumerate(accumulate([0, *sizes[:-1]])) if sizes[place]
+    )
+    source = f"{found.query.sql} ASOF JOIN (VALUES {starts}) files(file, rows_before) ON row > rows_before"
+    if len(names) == 1:
+        source = f"(SELECT *, 0 AS file FROM {found.query.sql})"
+    for slot, _, name in probability_slots(params):
+        model = found.columns.get("model", "NULL") if slot == "probability_1" else "NULL"
+        cell = cells.table[name]
+        number = f"try_cast(replace({cell}, ',', '.') AS DOUBLE)"
+        census = rows(
+            cells.connection,
+            f"""SELECT file, {model}, count(*), count(*) FILTER ({number} <= 1), coalesce(max({number}), 0)
+            FROM {source} WHERE {found.columns[slot]} IS NOT NULL GROUP BY ALL ORDER BY ALL""",
+        )
+        groups = [_Values(*row) for row in census]
+        for group in (each for each in groups if each.small == each.count and each.largest > 0):
+            ids = f"SELECT {found.columns['id']} FROM {source} WHERE file = {group.file}"
+            support = _support(cells, f"probability_{group.model}" if group.model else slot, ids)
+            if support < _TELLING and (support < -_TELLING or not _is_like_other_files(group, groups)):
+                whose = f" for {quoted(found.models[group.model - 1])}" if group.model else ""
+                raise InputError(
+                    f"{names[group.file]}, column {quoted(name)}, has no value above 1{whose} and no percent sign, "
+                    "so it seems to hold fractions, but forecasts.scale is percent.",
+                    "If they are fractions, remove forecasts.scale or write every column and file on one scale. "
+                    "If they are all percentages up to 1%, add forecasts.scale_confirmed: true.",
+                )
+
+
+def _support(cells: Cells, slot: str, ids: str) -> float:
+    """The log of how much likelier the outcomes are if the values are percentages than if they are fractions."""
+    # A probability over a half can only be the complement of one of these small values.
+    written = f"least({slot}::DOUBLE, 1 - {slot}::DOUBLE) AS p, (outcome = 1) <> ({slot}::DOUBLE > 0.5) AS hit"
+    ratio = "CASE WHEN hit THEN 0.01 ELSE (1 - p) / greatest(1 - 100 * p, 0.01) END"
+    relation = f"(SELECT {written} FROM records WHERE status = 'scored' AND id IN ({ids}))"
+    total = f"SELECT coalesce(sum(ln({ratio})), 0) FROM {relation} WHERE p BETWEEN 1e-300 AND 0.0101"
+    return float(value(cells.connection, total))
+
+
+def _is_like_other_files(group: _Values, groups: list[_Values]) -> bool:
+    proven = [each for each in groups if each.model == group.model and each.small < each.count]
+    share = (sum(each.small for each in proven) + 0.5) / (sum(each.count for each in proven) + 1)
+    return bool(proven) and (share >= _USUAL_SHARE or share**group.count >= _LEAST_CHANCE)

@@ -1,0 +1,151 @@
+"""Whether the probabilities mean what they say."""
+
+from brier_report.base.text import counted
+from brier_report.presentation.blocks import Block, Bullets, Chart, Figures, Heading, Paragraph, Span, Table
+from brier_report.presentation.figures import curves
+from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.words import ABSENT, in_prose, interval, missing_intervals, percent, ratio, score
+from brier_report.results import Band, Estimate
+
+
+def blocks(subject: Subject) -> list[Block]:
+    model, drawn = subject.model, subject.model.curves
+    if drawn is None:
+        return []
+    why_none = subject.results.uncertainty.why_none
+    warning = f"{why_none.capitalize()}: read nothing into this curve" if why_none else ""
+    alt = (
+        f"Reliability diagram. The observed event rate runs from {percent(drawn.reliability.y[0])} at a forecast of "
+        f"{percent(drawn.reliability.x[0])} to {percent(drawn.reliability.y[-1])} at "
+        f"{percent(drawn.reliability.x[-1])}."
+    )
+    text = "Forecasts are calibrated if, of the records given 30%, about 30% have the event, and so on at every level."
+    if why_none:
+        text += f" With {why_none}, what follows describes these records and says nothing about calibration."
+    parts = [
+        [
+            "Uncertainty (UNC)",
+            "The score of the records’ own event rate. It does not depend on the forecasts.",
+            score(model.unc.value),
+        ],
+        ["− Discrimination (DSC)", "Error removed by telling records apart. Higher is better.", score(model.dsc.value)],
+        [
+            "+ Miscalibration (MCB)",
+            "Error added by the curve’s distance from the diagonal. Lower is better.",
+            score(model.mcb.value),
+        ],
+    ]
+    note = (
+        "MCB is usually above zero even for calibrated forecasts, and more so on few records. It is not a gain that "
+        "recalibration is sure to bring."
+    )
+    return [
+        Heading("Calibration"),
+        Paragraph(text),
+        Figures(
+            [
+                Chart(
+                    "reliability",
+                    lambda: curves.reliability(drawn, warning),
+                    _caption(subject, drawn.consistency_low is not None),
+                    alt,
+                )
+            ]
+        ),
+        Bullets(_summaries(subject)),
+        _bands(subject),
+        Table(
+            "The score in three parts",
+            ["Part", "Meaning", "Value"],
+            "llr",
+            parts,
+            note,
+            ["= Brier score", "", score(model.brier.value)],
+        ),
+    ]
+
+
+def _caption(subject: Subject, has_band: bool) -> str:
+    text = (
+        "The curve is the best fit to the outcomes that never falls. Above the diagonal, the forecasts were too low; "
+        "below it, too high. The grey bars show where the forecasts lie."
+    )
+    if has_band:
+        return (
+            f"{text} At each point, a calibrated curve stays in the shaded band about {subject.level} of the time, so "
+            "it may well leave the band somewhere."
+        )
+    if subject.has_intervals:
+        return f"{text} There is no consistency band: one would assume independent records of equal weight."
+    return text
+
+
+def _reading(estimate: Estimate, ideal: float, below: str, above: str) -> str:
+    if estimate.low is None or estimate.high is None:
+        return ""
+    if estimate.low <= ideal <= estimate.high:
+        return f" The interval includes {ideal}."
+    return f" Here {below if estimate.high < ideal else above}."
+
+
+def _summaries(subject: Subject) -> list[list[str | Span]]:
+    model = subject.model
+    overall = _reading(
+        model.observed_to_expected,
+        1,
+        "the forecasts were too high on the whole",
+        "the forecasts were too low on the whole",
+    )
+    slope = _reading(model.slope, 1, "the forecasts were too extreme", "the forecasts were too cautious")
+    intercept = _reading(model.intercept, 0, "the odds were too high", "the odds were too low")
+    slope_mark = 1
+    if model.slope.high is not None and model.slope.high < 0:
+        slope, slope_mark = " Here it is below 0: higher forecasts went with fewer events.", 0
+    if model.certain_forecasts and model.slope.value is not None:
+        slope += f" It leaves out {counted(model.certain_forecasts, 'forecast')} of 0 or 1, as does the intercept."
+    return [
+        [
+            Span("Observed to expected", "strong"),
+            f" is {in_prose(model.observed_to_expected, ratio, 1)}. It divides the event rate, "
+            f"{percent(subject.results.prevalence.value)}, by the mean forecast, {percent(model.mean_forecast.value)}, "
+            f"and should be near 1.{overall}",
+        ],
+        [
+            Span("The slope", "strong"),
+            f" is {in_prose(model.slope, ratio, slope_mark)}. It is near 1 when high and low forecasts are as far "
+            f"apart as they should be.{slope}",
+        ],
+        [
+            Span("The intercept", "strong"),
+            f" is {in_prose(model.intercept, ratio, 0)}. It is the shift in log odds that would match the event rate, "
+            f"and should be near 0.{intercept}",
+        ],
+    ]
+
+
+def _bands(subject: Subject) -> Table:
+    bands = subject.model.bands
+    has_intervals = any(band.rate.low is not None for band in bands)
+    header = [subject.params.band_column or "Forecast", "Records", "Events", "Mean forecast", "Event rate"]
+    header += [f"{subject.level} interval"] * has_intervals
+    rows = [
+        [
+            _band_name(band, band is bands[-1]),
+            f"{band.n:,}",
+            f"{band.events:,}",
+            percent(band.mean_forecast),
+            percent(band.rate.value),
+        ]
+        + [interval(band.rate, percent) or ABSENT] * has_intervals
+        for band in bands
+        if band.n
+    ]
+    note = "Empty bands are left out." if len(rows) < len(bands) else ""
+    note += missing_intervals(band.rate for band in bands) if subject.has_intervals else ""
+    return Table("Forecasts and outcomes by band", header, "l" + "r" * (len(header) - 1), rows, note.strip())
+
+
+def _band_name(band: Band, is_last: bool) -> str:
+    if band.low == band.high:
+        return band.name or f"{band.low:.4g}"
+    return band.name or f"{band.low:.4g} to {'' if is_last else 'under '}{band.high:.4g}"

@@ -1,0 +1,63 @@
+"""Which records the error comes from."""
+
+from decimal import Decimal
+
+from brier_report.base.text import counted, joined
+from brier_report.presentation.blocks import Block, Heading, Paragraph, Table
+from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.words import percent, score
+
+_LONGEST_DECIMAL = 12
+
+
+def blocks(subject: Subject) -> list[Block]:
+    results, brier = subject.results, subject.model.brier.value
+    if brier is None:
+        return []
+    shown, weighted = results.contributions, results.uncertainty.weighted
+    records = results.counts.scored - results.counts.zero_weight
+    whole = len(shown) == records
+    header = ["Id" if subject.manifest.has_ids else "Row", "Forecast", "Outcome", *["Weight"] * weighted]
+    header += ["Squared error", "Contribution", "Share of error"]
+    decimals = [[row.probability for row in shown], *[[row.weight for row in shown]] * weighted]
+    probabilities, *weights, squares = map(_lined_up, [*decimals, [row.square for row in shown]])
+    rows = [
+        [
+            *(row.id, probabilities[at], str(row.outcome), *(column[at] for column in weights), squares[at]),
+            *(score(row.contribution), percent(row.contribution / brier if brier else None)),
+        ]
+        for at, row in enumerate(shown)
+    ]
+    total = sum(row.contribution for row in shown)
+    footer = [
+        "Total" if whole else f"These {len(shown)}",
+        *[""] * (3 + weighted),
+        score(total),
+        percent(total / brier if brier else None),
+    ]
+    text = "A record’s contribution is its part in the average, and confident forecasts that were wrong add the most."
+    if not whole and results.concentration:
+        parts = [
+            f"{percent(each.error_share)} comes from the worst {counted(each.records, 'record')} "
+            f"({each.records / records:.0%})"
+            for each in results.concentration
+        ]
+        text += f" Of all the error, {joined(parts)}."
+    caption = "Every scored record" if whole else f"The {len(shown)} largest contributions of {records:,}"
+    is_tied = not whole and shown[-1].contribution == shown[-2].contribution
+    note = "The last rows are equal, and records that are not listed may contribute just as much." if is_tied else ""
+    return [
+        Heading("Contributions"),
+        Paragraph(text),
+        Table(caption, header, "l" + "r" * (len(header) - 1), rows, note, footer=footer),
+    ]
+
+
+def _lined_up(decimals: list[str]) -> list[str]:
+    """Exact decimals to the same number of places, or marked as rounded where that would be too long."""
+    numbers = [Decimal(text) for text in decimals]
+    places = max(len(f"{number:f}".partition(".")[2]) for number in numbers)
+    if max(len(f"{number:.{places}f}") for number in numbers) > _LONGEST_DECIMAL:
+        rounded = [f"{float(number):#.6g}" for number in numbers]
+        return [text if Decimal(text) == number else f"≈{text}" for text, number in zip(rounded, numbers, strict=True)]
+    return [f"{number:.{places}f}" for number in numbers]

@@ -1,0 +1,46 @@
+"""Whether events got higher forecasts than non-events."""
+
+from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph
+from brier_report.presentation.figures import curves
+from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.words import area, in_prose, percent
+
+ROC_AXES = ("Share of non-events alerted", "Share of events caught")
+
+
+def blocks(subject: Subject) -> list[Block]:
+    model, prevalence = subject.model, subject.results.prevalence.value or 0
+    if not (model.curves and (roc := model.curves.roc) and (precision := model.curves.precision_recall)):
+        return []
+    text = (
+        f"The AUC is {in_prose(model.auc, area, 0.5)}. It is how often an event got a higher forecast than a "
+        "non-event, with ties counting half: 0.5 is no better than chance and 1 is a perfect order. Average precision "
+        f"is {area(model.average_precision.value)}, where forecasts in random order would get about the event rate, "
+        f"{area(prevalence)}. Both judge only the order of the forecasts, and not whether their values are right."
+    )
+    log_loss = Paragraph(
+        "Log loss judges the values too, and punishes a confident mistake more than the Brier score does. Lower is "
+        f"better. Here it is {in_prose(model.log_loss)}."
+    )
+    if why_none := subject.results.uncertainty.why_none:
+        return [
+            Heading("Discrimination"),
+            Paragraph(f"{text} With {why_none}, they describe these records only, and no curve is drawn."),
+            log_loss,
+        ]
+    charts = [
+        Chart(
+            "roc",
+            lambda: curves.against_diagonal([(model.name, roc)], *ROC_AXES),
+            "ROC curve. Each point is one threshold. The further above the diagonal, the better the order.",
+            f"ROC curve, with an area of {area(model.auc.value)} under it.",
+        ),
+        Chart(
+            "precision_recall",
+            lambda: curves.precision_recall([(model.name, precision)], prevalence),
+            f"Precision and recall. The dashed line is the event rate, {percent(prevalence)}, which random alerts "
+            "would reach.",
+            f"Precision-recall curve, with an average precision of {area(model.average_precision.value)}.",
+        ),
+    ]
+    return [Heading("Discrimination"), Paragraph(text), Figures(charts), log_loss]

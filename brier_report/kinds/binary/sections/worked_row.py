@@ -1,0 +1,48 @@
+"""One real record, from subtraction to its part in the average."""
+
+from brier_report.base.text import named
+from brier_report.presentation.blocks import Block, Heading, Paragraph, Table
+from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.words import plain, score
+
+_LONGEST_DECIMAL = 20
+
+
+def blocks(subject: Subject) -> list[Block]:
+    results, row = subject.results, subject.results.worked_row
+    if row is None:
+        return []
+    probability, difference, square = map(_readable, (row.probability, row.difference, row.square))
+    happened = (
+        "The event happened"
+        if row.outcome
+        else "The event did not happen in its window"
+        if subject.params.has_window
+        else "The event did not happen"
+    )
+    if results.uncertainty.weighted:
+        average = [
+            "Weight, and divide by the total weight",
+            f"{square} × {row.weight} ÷ {plain(results.total_weight)}",
+        ]
+    else:
+        average = ["Divide by the number scored", f"{square} ÷ {results.counts.scored:,}"]
+    steps = [
+        ["The forecast, p", f"Written as {named(row.written)}" if row.written else "As written", probability],
+        ["The outcome, y", happened, str(row.outcome)],
+        ["Subtract", f"{probability} − {row.outcome}", difference],
+        ["Square", f"({difference})²", square],
+        [*average, score(row.contribution)],
+    ]
+    return [
+        Heading("Worked row"),
+        Paragraph(
+            f"Every scored record goes through the same steps, and the results add up to the score of "
+            f"{score(subject.model.brier.value)}. Here is one of them."
+        ),
+        Table(f"The arithmetic of {subject.record(row.id)}", ["Step", "Working", "Result"], "llr", steps),
+    ]
+
+
+def _readable(decimal: str) -> str:
+    return (decimal if len(decimal) <= _LONGEST_DECIMAL else f"≈{float(decimal):.10g}").replace("-", "−")

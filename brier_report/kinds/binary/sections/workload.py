@@ -1,0 +1,100 @@
+"""How many events the forecasts expected, and how many the pending records should bring."""
+
+from brier_report.base.text import counted, named
+from brier_report.presentation.blocks import Block, Heading, Paragraph, Table
+from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.words import ABSENT, amount, in_prose, interval, ratio
+from brier_report.results import Adjustment, Estimate
+
+
+def blocks(subject: Subject) -> list[Block]:
+    results = subject.results
+    if not results.pending and not subject.has_intervals:
+        return []
+    found: list[Block] = [Heading("Expected workload")]
+    if results.pending:
+        found.append(Paragraph(_coming(subject)))
+    if subject.has_score:
+        found.append(Paragraph(_so_far(subject)))
+    return found + [_table(subject, column) for column in dict.fromkeys(line.column for line in results.workload)]
+
+
+def _adjustment(subject: Subject) -> Adjustment | None:
+    """None where the scored records cannot correct the forecasts."""
+    return None if subject.model.adjusted_pending_events.value is None else subject.model.pending_adjustment
+
+
+def _coming(subject: Subject) -> str:
+    model, adjustment = subject.model, _adjustment(subject)
+    opening = f"The {counted(subject.results.counts.pending, 'pending record')} should bring"
+    if adjustment:
+        sentences = [
+            f"{opening} {_events(subject, model.adjusted_pending_events)}.",
+            *_correction(subject, adjustment),
+        ]
+    else:
+        sentences = [
+            f"{opening} {_events(subject, model.expected_pending_events)}, if the forecasts are calibrated.",
+            f"That is not corrected for any bias, because {model.adjusted_pending_events.why}.",
+        ]
+    if subject.params.has_window:
+        sentences.append("The count includes events that have already occurred in open windows.")
+    return " ".join(sentences)
+
+
+def _events(subject: Subject, coming: Estimate) -> str:
+    text = f"{amount(coming.value)} {'weighted events' if subject.results.uncertainty.weighted else 'events'}"
+    return text if coming.low is None else f"{text}, with a {subject.level} range of {interval(coming, amount)}"
+
+
+def _correction(subject: Subject, adjustment: Adjustment) -> list[str]:
+    shift, plain_sum = adjustment.intercept, amount(subject.model.expected_pending_events.value)
+    basis = f"the {counted(adjustment.records, 'scored record')}"
+    if adjustment.since:
+        basis += f" issued from {adjustment.since} on"
+    if shift.low is not None and shift.low > 0:
+        reading = "were too low, so expect more than"
+    elif shift.high is not None and shift.high < 0:
+        reading = "were too high, so expect fewer than"
+    else:
+        reading = "showed no clear bias either way, so the count may fall on either side of"
+    sentences = [
+        f"On {basis}, the forecasts {reading} their plain sum of {plain_sum}.",
+        f"Each forecast’s log odds are shifted by those records’ calibration intercept, {in_prose(shift, ratio)}.",
+        "The range allows for the error of that shift, but not for a bias that changes.",
+    ]
+    if subject.is_provisional:
+        sentences.append("If events resolve sooner than non-events, the scored records overstate what is to come.")
+    return sentences
+
+
+def _so_far(subject: Subject) -> str:
+    results = subject.results
+    observed = f"{results.counts.events:,} observed"
+    if results.uncertainty.weighted:
+        observed = f"{amount(results.observed_events)} observed, both weighted"
+    return (
+        "Adding up probabilities gives the number of events that the forecasts expect. On the scored records they "
+        f"expected {amount(subject.model.expected_events.value)}, against {observed}."
+    )
+
+
+def _table(subject: Subject, column: str | None) -> Table:
+    lines = [line for line in subject.results.workload if line.column == column]
+    is_adjusted = _adjustment(subject) is not None
+    leading = [line.adjusted if is_adjusted else line.expected for line in lines]
+    cells = {
+        "Pending": [f"{line.pending:,}" for line in lines],
+        "Expected events": [amount(each.value) for each in leading],
+    }
+    if any(each.low is not None for each in leading):
+        cells[f"{subject.level} range"] = [interval(each, amount) or ABSENT for each in leading]
+    note = ""
+    if is_adjusted:
+        cells["Plain sum"] = [amount(line.expected.value) for line in lines]
+        note = "Every row has the whole cohort’s correction, so the rows add up to its total."
+        if column:
+            note += " A segment with a bias of its own can fall outside its range."
+    rows = [list(row) for row in zip((line.value for line in lines), *cells.values(), strict=True)]
+    caption = f"Expected events by {named(column) if column else 'when the window ends'}"
+    return Table(caption, [column or "Window ends", *cells], "l" + "r" * len(cells), rows, note)

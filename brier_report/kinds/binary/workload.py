@@ -1,0 +1,106 @@
+"""What the pending records look like, and how many events they should bring."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from brier_report.evaluation.arrays import Arrays, Groups
+from brier_report.results import Adjustment, Estimate, PendingProfile, Segment, Workload, undefined
+from brier_report.stats.logistic import Regression
+from brier_report.stats.pending import Shifted, adjusted_events, dependence_factor, expected_events
+from brier_report.stats.sample import Sample, Scored, groups_of
+from brier_report.stats.uncertainty import Design, Floats, Index
+
+_RECENT_EVENTS = 100  # and as many non-events, which fixes the odds within about a fifth
+_RECENT_FREEDOM = 10
+_EVERY_ROW = slice(None)
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """One model's pending forecasts, and what the scored records say about them."""
+
+    p: Floats
+    w: Floats
+    scored: Design
+    factor: float
+    adjustment: Adjustment | None
+    shifted: Shifted | None
+
+    def expected(self, rows: Index = _EVERY_ROW) -> Estimate:
+        return expected_events(self.p[rows], self.w[rows], self.scored, self.factor)
+
+    def adjusted(self, rows: Index = _EVERY_ROW) -> Estimate:
+        if self.adjustment is None:
+            return self.expected(rows)
+        if self.shifted is None:
+            why = self.scored.why_no_inference
+            return undefined(f"there are {why}" if why else "the calibration intercept has no interval")
+        return adjusted_events(self.shifted.subset(rows), self.w[rows], self.scored, self.factor)
+
+
+def outlook(scored: Arrays, pending: Arrays, position: int, sample: Sample, intercept: Estimate) -> Outlook:
+    """`sample` and `intercept` are the model's, on all the scored records."""
+    p, w = pending.scored.forecasts[position], pending.scored.design.w
+    if not len(p):
+        return Outlook(p, w, sample.design, 1.0, None, None)
+    adjustment = _recent(scored, position, len(p)) or Adjustment(None, sample.design.n, intercept)
+    shifted = None if sample.design.shortage else Shifted.by(adjustment.intercept, p)
+    return Outlook(p, w, sample.design, dependence_factor(sample), adjustment, shifted)
+
+
+def _recent(scored: Arrays, position: int, pending: int) -> Adjustment | None:
+    """The bias of the fewest latest periods that can measure it, or None if that takes them all.
+
+    They hold as many records as are pending, or a quarter of those scored, lest the shift's error swamp the range.
+    """
+    if not scored.dates:
+        return None
+    design, groups = scored.scored.design, scored.dates.groups
+    periods = len(groups.names) - 1  # the last name is for records with no date
+    records, events = (
+        np.cumsum(np.bincount(codes, minlength=periods)[:periods][::-1])[::-1]
+        for codes in (groups.codes, groups.codes.compress(design.y))
+    )
+    is_enough = (np.minimum(events, records - events) >= _RECENT_EVENTS) & (records >= min(pending, design.n / 4))
+    own = Scored(design, [scored.scored.forecasts[position]])
+    for first in reversed(range(1, np.count_nonzero(is_enough))):
+        recent = own.subset(np.flatnonzero((groups.codes >= first) & (groups.codes < periods)))
+        if recent.design.shortage or recent.design.degrees_of_freedom < _RECENT_FREEDOM:
+            continue
+        if min(recent.design.effective_classes) >= _RECENT_EVENTS:
+            intercept = Regression(recent.sample(0)).estimate(free_slope=False)
+            return None if intercept.low is None else Adjustment(groups.names[first], recent.design.n, intercept)
+    return None
+
+
+def by_group(pending: Arrays, coming: Outlook) -> list[Workload]:
+    """Expected events, by the period in which records mature and by segment."""
+    groupings: list[tuple[str | None, Groups]] = [(None, pending.dates.groups)] if pending.dates else []
+    groupings += [(groups.column, groups) for groups in pending.segments]
+    return [
+        Workload(column, name, len(members), coming.expected(members), coming.adjusted(members))
+        for column, groups in groupings
+        for name, members in zip(groups.names, groups_of(groups.codes, len(groups.names)), strict=True)
+        if len(members)
+    ]
+
+
+def profile(pending: Arrays, segments: list[Segment]) -> PendingProfile | None:
+    design = pending.scored.design
+    if not design.n:
+        return None
+    mean = design.mean(pending.scored.forecasts[0])
+    scored_shares = {(segment.column, segment.value): segment.weight_share for segment in segments}
+    pending_shares = {
+        (groups.column, name): float(design.w[members].sum()) / design.total
+        for groups in pending.segments
+        for name, members in zip(groups.names, groups_of(groups.codes, len(groups.names)), strict=True)
+    }
+    if not scored_shares:
+        return PendingProfile(mean)
+    shares = [
+        (key, pending_shares.get(key, 0.0), scored_shares.get(key, 0.0)) for key in scored_shares | pending_shares
+    ]
+    (column, value), among_pending, among_scored = max(shares, key=lambda entry: abs(entry[1] - entry[2]))
+    return PendingProfile(mean, column, value, among_pending, among_scored)

@@ -1,0 +1,82 @@
+"""The index's figures. matplotlib is imported only if there is something to draw."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from brier_report.params.schema import Params
+from brier_report.pipeline.finished import CohortRun, Headline
+from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph
+from brier_report.presentation.words import cohort_name
+from brier_report.results import Verdict
+
+_MOST_DRAWN = 40
+_MOST_TRENDS = 6
+
+Scored = tuple[CohortRun, Headline, bool]  # the last: clearly worse than the baseline
+
+
+def figure_sections(
+    params: Params, cohorts: Sequence[CohortRun], verdicts: Sequence[Verdict | None], level: str
+) -> list[Block]:
+    scored = [
+        (cohort, cohort.headline, reading == "higher")
+        for cohort, reading in zip(cohorts, verdicts, strict=True)
+        if cohort.key and cohort.headline and cohort.headline.brier.value is not None
+    ]
+    if len(scored) < 2:
+        return []
+    period = next((grouping.column for grouping in params.cohorts.by if grouping.period), None)
+    return [Heading("Side by side"), _side_by_side(scored, level), *(_trends(scored, period, level) if period else [])]
+
+
+def _side_by_side(scored: list[Scored], level: str) -> Figures:
+    from brier_report.presentation.figures import groups
+
+    shown, which = scored, "Each cohort"
+    if len(scored) > _MOST_DRAWN:
+        weakest = sorted(scored, key=lambda each: (not each[2], each[1].brier.low is None, each[1].skill.value or 0))
+        shown, which = weakest[:_MOST_DRAWN], f"The {_MOST_DRAWN} flagged or weakest cohorts"
+    columns: list[groups.DotColumn] = [
+        ("Brier score", None, [found.brier for _, found, _ in shown], [False] * len(shown)),
+        ("Skill against the baseline", 0, [found.skill for _, found, _ in shown], [flag for *_, flag in shown]),
+    ]
+    caption = (
+        f"{which}, with {level} intervals. Skill left of the line is worse than the baseline, and a diamond is "
+        "clearly so. A ring has too little data for an interval."
+    )
+    draw = partial(groups.dots, [cohort.label for cohort, *_ in shown], columns)
+    return Figures([Chart("cohorts", draw, caption, "Score and skill of the cohorts. The table above has the values.")])
+
+
+def _trends(scored: list[Scored], period: str, level: str) -> list[Block]:
+    """One series for each combination of the other columns."""
+    from brier_report.presentation.figures import groups
+
+    series: dict[str, dict[str, Headline]] = {}
+    for cohort, found, _ in scored:
+        others = {column: value for column, value in cohort.key.items() if column != period}
+        if cohort.key[period][0].isdecimal():  # a blank date is no period
+            series.setdefault(cohort_name(others), {})[cohort.key[period]] = found
+    names = [name for name, points in series.items() if len(points) > 1]
+    names.sort(key=lambda name: -sum(found.scored for found in series[name].values()))
+    blocks: list[Block] = [Heading("Trend")] if names else []
+    if len(names) > _MOST_TRENDS:
+        blocks.append(Paragraph(f"These are the {_MOST_TRENDS} largest of {len(names):,} series."))
+    for name in names[:_MOST_TRENDS]:
+        periods, points = list(series[name]), series[name].values()
+        scores = ("Forecasts", [each.brier for each in points]), ("Baseline", [each.baseline for each in points])
+        rates = [each.prevalence for each in points], [each.mean_forecast for each in points]
+        score_chart = Chart(
+            "score_trend",
+            partial(groups.trend, periods, "Brier score", *scores),
+            f"{name}: the score by period, with {level} intervals, beside the baseline’s.",
+            f"Score by period for {name}. The table above has the values.",
+        )
+        rate_chart = Chart(
+            "rate_trend",
+            partial(groups.trend, periods, "Probability", ("Event rate", rates[0]), ("Mean forecast", rates[1])),
+            f"{name}: the event rate and the mean forecast. A gap that opens and lasts suggests drift.",
+            f"Event rate and mean forecast by period for {name}.",
+        )
+        blocks.append(Figures([score_chart, rate_chart]))
+    return blocks

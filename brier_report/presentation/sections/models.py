@@ -1,0 +1,121 @@
+"""Rival models against the first, on the same records."""
+
+from brier_report.base.text import counted, joined, named
+from brier_report.kinds.binary.sections.discrimination import ROC_AXES
+from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph, Table
+from brier_report.presentation.figures import curves, groups
+from brier_report.presentation.sections.baselines import READINGS
+from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.words import against, area, score, signed, stacked
+from brier_report.results import Model
+
+MOST_DRAWN = 10
+
+
+def blocks(subject: Subject) -> list[Block]:
+    models = subject.results.models
+    if len(models) < 2 or not subject.has_score:
+        return []
+    rows = [
+        [
+            *(each.name, stacked(each.brier), stacked(each.versus_first, signed, 0) if each.versus_first else ""),
+            *(area(each.auc.value), score(each.mcb.value), score(each.dsc.value)),
+            READINGS[each.versus_first_verdict] if each.versus_first else "Under review",
+        ]
+        for each in models
+    ]
+    header = ["Model", "Brier score", "Minus the first", "AUC", "MCB", "DSC", "Against the first"]
+    note = subject.interval_note
+    if subject.has_intervals and len(models) > 2:
+        note += f"The last column is Holm-adjusted for {len(models) - 1} comparisons, and the intervals are not."
+    return [
+        Heading("Models"),
+        Paragraph(
+            f"{'Both' if len(models) == 2 else f'All {len(models)}'} models are scored on the same "
+            f"{counted(subject.results.counts.scored, 'record')}. {_findings(subject)}"
+        ),
+        Table(f"Each model against {named(subject.model.name)}", header, "lrrrrrl", rows, note),
+        *map(Paragraph, _disagreement(models)),
+        *(_figures(models) if subject.has_intervals else []),
+    ]
+
+
+def _findings(subject: Subject) -> str:
+    if why_none := subject.results.uncertainty.why_none:
+        return f"With {why_none}, their order says nothing about other records."
+    sentences = []
+    for verdict, claim in (
+        ("lower", "The error is lower for {}."),
+        ("higher", "The error is higher for {}."),
+        ("unclear", "There is no clear difference for {}."),
+    ):
+        names = [named(each.name) for each in subject.results.models if each.versus_first_verdict == verdict]
+        sentences += [claim.format(joined(names))] if names else []
+    return " ".join([f"Each is compared with {named(subject.model.name)}, record by record.", *sentences])
+
+
+def _disagreement(models: list[Model]) -> list[str]:
+    """The clearest pair of which one has the better AUC and the other the better score."""
+    figures = [(each, each.auc.value or 0, each.brier.value or 0) for each in models]
+    pairs = [
+        (min(auc - other_auc, brier - other_brier), sharper, other)
+        for sharper, auc, brier in figures
+        for other, other_auc, other_brier in figures
+        if auc > other_auc + 1e-12 and brier > other_brier + 1e-12
+    ]
+    if not pairs:
+        return []
+    _, sharper, other = max(pairs, key=lambda pair: pair[0])
+    if (sharper.mcb.value or 0) - (other.mcb.value or 0) >= (other.dsc.value or 0) - (sharper.dsc.value or 0):
+        cause = (
+            f"AUC ignores calibration, and its miscalibration is larger: {against(sharper.mcb.value, other.mcb.value)}."
+        )
+    else:
+        cause = (
+            "AUC counts pairs in the right order, while the score also weighs how far apart their event rates are: "
+            f"its discrimination is {against(sharper.dsc.value, other.dsc.value)}, and its "
+            f"miscalibration {against(sharper.mcb.value, other.mcb.value)}."
+        )
+    return [
+        f"AUC and the Brier score rank the models differently here. {named(sharper.name)} has a higher AUC than "
+        f"{named(other.name)} ({against(sharper.auc.value, other.auc.value, area)}) and yet a worse score. "
+        f"{cause}"
+    ]
+
+
+def _figures(models: list[Model]) -> list[Block]:
+    drawn = [(each.name, each.curves) for each in models[:MOST_DRAWN] if each.curves]
+    reach = drawn[0][1].spread.x[-1]
+    which = f"the first {MOST_DRAWN} models" if len(models) > MOST_DRAWN else "each model"
+    points = [(each.name, each.mcb.value or 0, each.dsc.value or 0) for each in models[:MOST_DRAWN]]
+    charts = [
+        Chart(
+            "mcb_dsc",
+            lambda: groups.mcb_dsc(points),
+            "Up and to the left is better. Each grey line joins equal scores; on the dashed one, a model only "
+            "matches the records’ own event rate.",
+            f"Miscalibration against discrimination for {which}. The table above has the values.",
+        ),
+        Chart(
+            "murphy",
+            lambda: curves.murphy([(name, each.murphy) for name, each in drawn], reach),
+            "Murphy diagram. At each threshold, the lowest curve had the least costly errors, if that threshold "
+            "reflects the real costs. Where curves cross, no model did best at every threshold.",
+            f"Mean cost of errors at each threshold, for {which}.",
+        ),
+        Chart(
+            "reliability_of_models",
+            lambda: curves.against_diagonal(
+                [(name, each.reliability) for name, each in drawn], "Forecast probability", "Observed event rate", reach
+            ),
+            f"Reliability curves of {which}. Nearer the diagonal is better calibrated.",
+            f"Observed event rate against forecast probability, for {which}.",
+        ),
+        Chart(
+            "roc_of_models",
+            lambda: curves.against_diagonal([(name, each.roc) for name, each in drawn if each.roc], *ROC_AXES),
+            f"ROC curves of {which}. Higher is a better order.",
+            f"ROC curves of {which}. The table above has each AUC.",
+        ),
+    ]
+    return [Figures(charts[:2]), Figures(charts[2:])]

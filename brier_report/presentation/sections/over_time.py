@@ -1,0 +1,45 @@
+"""The model under review by the period in which its forecasts were issued."""
+
+from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph
+from brier_report.presentation.figures import groups
+from brier_report.presentation.sections.segments import findings, table
+from brier_report.presentation.sections.subject import Subject
+
+
+def blocks(subject: Subject) -> list[Block]:
+    periods, period = subject.model.periods, subject.results.timing.period
+    if not periods or not period or not (subject.has_intervals or any(each.flags for each in periods)):
+        return []
+    names = [each.value for each in periods]
+    baseline = [(each.brier.value or 0) - (each.difference.value or 0) for each in periods]
+    charts = [
+        Chart(
+            "score_over_time",
+            lambda: groups.trend(
+                names, "Brier score", ("Forecasts", [each.brier for each in periods]), ("Baseline", baseline)
+            ),
+            f"The score by {period}, with {subject.level} intervals where there are enough events. Watch its gap from "
+            "the baseline.",
+            f"Brier score of the forecasts and of the baseline by {period}. The table below has the values.",
+        ),
+        Chart(
+            "rate_over_time",
+            lambda: groups.trend(
+                names,
+                "Probability",
+                ("Event rate", [each.prevalence for each in periods]),
+                ("Mean forecast", [each.mean_forecast for each in periods]),
+            ),
+            "The event rate and the mean forecast. A lasting gap between them is drift.",
+            f"Event rate and mean forecast by {period}. The table below has the values.",
+        ),
+    ]
+    return [
+        Heading("Over time"),
+        Paragraph(
+            f"Records are grouped by the {period} in which their forecast was issued. The score moves with the event "
+            f"rate, even when the forecasts are as good as ever. {findings(subject, periods, period)}"
+        ),
+        Figures(charts),
+        table(subject, f"By {period} of issue", period.capitalize(), periods),
+    ]

@@ -1,0 +1,142 @@
+"""The ledger: what became of every record, and what the unscored ones could still do to the score."""
+
+from brier_report.base.text import are, counted, joined, named, sentence
+from brier_report.evidence.statuses import REASONS, STATUSES
+from brier_report.presentation.blocks import Block, Bullets, Heading, Paragraph, Table
+from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.words import percent, score
+from brier_report.results import LedgerLine
+
+_IDS_IN_LEDGER = 4
+_FILES_NAMED = 5
+_RUN_COUNTS = {
+    "outside_where": "forecast rows outside the filter",
+    "issued_after_as_of": "forecasts issued after the cut-off",
+    "issued_after_outcome": "forecasts made once the outcome was settled",
+    "repeated_forecasts": "repeated forecast rows, counted once",
+    "replaced_forecasts": "forecasts replaced by the one that counts",
+    "outcomes_outside_where": "outcome rows outside the filter",
+    "versions_after_as_of": "outcome versions dated after the cut-off",
+    "outcomes_after_as_of": "outcome rows dated after the cut-off",
+    "repeated_outcomes": "repeated outcome rows, counted once",
+    "replaced_outcomes": "outcome rows replaced by the one that counts",
+    "unmatched_outcomes": "outcome rows with no forecast",
+}
+
+
+def blocks(subject: Subject) -> list[Block]:
+    results, counts = subject.results, subject.results.counts
+    key = "Ids" if subject.manifest.has_ids else "Rows"
+    lines = [
+        line
+        for status in STATUSES
+        for line in [each for each in results.ledger if each.status == status] or [LedgerLine(status, None, 0, [], [])]
+    ]
+    columns = 5 if any(line.ids for line in lines) else 4
+    found: list[Block] = [
+        Heading("Records"),
+        Paragraph(
+            "Each record has one status. Only scored records enter the score: an unknown outcome is never taken as 0."
+        ),
+        Table(
+            "The ledger",
+            ["Status", "Reason", "Records", "Share", key][:columns],
+            "llrrl"[:columns],
+            [_row(line, counts.records)[:columns] for line in lines],
+            "worksheet.csv lists every record with its status.",
+            ["Total", "", f"{counts.records:,}", percent(1), ""][:columns],
+        ),
+        *map(Paragraph, filter(None, [_pending(subject), _bounds(subject), _adjustments(subject)])),
+    ]
+    faults = [
+        [record, sentence(REASONS[line.reason][1])[:-1], detail or ""]
+        for line in results.ledger
+        if line.status == "invalid" and line.reason
+        for record, detail in zip(line.ids, line.details, strict=True)
+    ]
+    if faults:
+        caption = "Invalid records" + (f": {len(faults)} of {counts.invalid:,}" if len(faults) < counts.invalid else "")
+        found.append(Table(caption, [key[:-1], "Fault", "As written"], "lll", faults))
+    if len(results.models) > 1 or subject.model.coverage.n > counts.scored:
+        rows = [
+            [each.name, f"{each.coverage.n:,}", score(each.coverage.brier.value), score(each.brier.value)]
+            for each in results.models
+        ]
+        header = ["Model", "Its own records", "Score on those", f"Score on the common {counts.scored:,}"]
+        note = "Scores on different records cannot be compared. The rest of this report uses the common records."
+        found.append(Table("Each model’s coverage", header, "lrrr", rows, note))
+    if aside := _set_aside(subject):
+        found += [Paragraph("In the input files as a whole, these rows did not become records:"), Bullets(aside)]
+    return found
+
+
+def _set_aside(subject: Subject) -> list[str]:
+    counts, files = subject.manifest.run_counts, subject.manifest.passed_over
+    lines = [
+        f"{words.capitalize()}: {count:,}" for name, words in _RUN_COUNTS.items() if (count := getattr(counts, name))
+    ]
+    places = [
+        f"{each.file}, {'line' if each.count == 1 else 'lines'} {', '.join(map(str, each.lines))}"
+        + (", …" if each.count > len(each.lines) else "")
+        for each in files[:_FILES_NAMED]
+    ]
+    if others := sum(each.count for each in files) or counts.other_lines:
+        where = "; ".join(places + (["…"] if len(files) > _FILES_NAMED else []))
+        lines.append(f"Titles, notes, totals and repeated headers: {others:,}" + (f" ({where})" if where else ""))
+    return lines
+
+
+def _row(line: LedgerLine, total: int) -> list[str]:
+    reason = REASONS[line.reason][1] if line.reason else "the outcome is known" if line.n else ""
+    ids = ", ".join(line.ids[:_IDS_IN_LEDGER]) + (", …" if line.ids and line.n > _IDS_IN_LEDGER else "")
+    return [
+        line.status.replace("_", " ").capitalize(),
+        reason.capitalize(),
+        f"{line.n:,}",
+        percent(line.n / total),
+        ids,
+    ]
+
+
+def _pending(subject: Subject) -> str:
+    results, profile, timing = subject.results, subject.results.pending, subject.results.timing
+    if not profile:
+        return ""
+    text = f"{are(results.counts.pending, 'record')} pending, with a mean forecast of {percent(profile.mean_forecast)}"
+    text += f" against {percent(subject.model.mean_forecast.value)} for the scored ones." if subject.has_score else "."
+    if profile.column:
+        text += (
+            f" Their mix differs most in {profile.column} {named(profile.value or '')}: "
+            f"{percent(profile.pending_share)} of pending records, and {percent(profile.scored_share)} of scored ones."
+        )
+    if timing.first_maturity:
+        same = timing.first_maturity == timing.last_maturity
+        text += f" Their windows end {'on' if same else f'from {timing.first_maturity} to'} {timing.last_maturity}."
+    return text
+
+
+def _bounds(subject: Subject) -> str:
+    counts, pending, void = subject.results.counts, subject.model.pending_bounds, subject.model.pending_and_void_bounds
+    sentences = []
+    if counts.pending and pending.low is not None:
+        sentences.append(
+            "Once every pending record is scored, whatever its outcome, the score will lie between "
+            f"{score(pending.low)} and {score(pending.high)}."
+        )
+    if counts.void and void.low is not None:
+        sentences.append(
+            f"If the {counted(counts.void, 'void record')} had been scored too, it could lie between "
+            f"{score(void.low)} and {score(void.high)}."
+        )
+    return " ".join(sentences)
+
+
+def _adjustments(subject: Subject) -> str:
+    counts, parts = subject.results.counts, []
+    if counts.rounded:
+        parts.append(
+            f"{counted(counts.rounded, 'record')} had a probability within 10⁻⁹ outside 0 to 1, moved to that end"
+        )
+    if counts.zero_weight:
+        parts.append(f"{are(counts.zero_weight, 'scored record')} of weight 0, and in no statistic")
+    return sentence(joined(parts)) if parts else ""

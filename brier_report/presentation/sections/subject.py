@@ -1,0 +1,66 @@
+"""What every section is written from."""
+
+from dataclasses import dataclass
+
+from brier_report.base.text import are, named
+from brier_report.evidence.manifest import Manifest
+from brier_report.params.schema import Params
+from brier_report.presentation.words import AFTER_THE_FACT, level_name
+from brier_report.results import Comparison, Model, Results
+
+
+@dataclass(frozen=True)
+class Subject:
+    results: Results
+    params: Params
+    manifest: Manifest
+
+    @property
+    def model(self) -> Model:
+        """The model under review."""
+        return self.results.models[0]
+
+    @property
+    def headline(self) -> Comparison:
+        return self.model.baselines[0]
+
+    @property
+    def own_rate(self) -> Comparison:
+        return next(each for each in self.model.baselines if each.kind == "own_rate")
+
+    @property
+    def baseline_name(self) -> str:
+        if self.headline.kind == "default":
+            return "the default baseline, a constant 0.5"
+        if self.headline.kind == "own_rate":
+            return f"the default baseline, the cohort’s own event rate, {AFTER_THE_FACT}"
+        return f"the baseline {named(self.headline.name)}"
+
+    @property
+    def has_score(self) -> bool:
+        return self.model.brier.value is not None
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.results.uncertainty.why_none is None
+
+    @property
+    def level(self) -> str:
+        return level_name(self.results.uncertainty.level)
+
+    @property
+    def interval_note(self) -> str:
+        return f"Second lines are {self.level} intervals. " if self.has_intervals else ""
+
+    @property
+    def is_provisional(self) -> bool:
+        """With no window, the records that resolve first are a biased part of the whole."""
+        return bool(self.results.counts.pending) and not self.params.has_window
+
+    @property
+    def why_provisional(self) -> str:
+        how = "though every window has ended" if self.params.event.closed else "with no stated horizon"
+        return f"{are(self.results.counts.pending, 'record')} pending {how}"
+
+    def record(self, key: str) -> str:
+        return f"record {named(key)}" if self.manifest.has_ids else f"row {key}"

@@ -1,0 +1,153 @@
+"""Figures and lists as the reports and the terminal write them."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import Protocol
+
+from brier_report.base.text import joined
+from brier_report.results import BaselineKind, Estimate
+
+NOT_STATED = "not stated"
+ABSENT = "–"
+AFTER_THE_FACT = "fitted after the fact"
+
+_MOST_EXTRA_DIGITS = 20
+
+
+class Format(Protocol):
+    """Writes a figure, with `more` digits than it usually has."""
+
+    def __call__(self, value: float | None, *, more: int = 0) -> str: ...
+
+
+def _minus(text: str) -> str:
+    return text.replace("-", "−")
+
+
+def score(value: float | None, *, more: int = 0) -> str:
+    """Four decimals, and more where those would leave under three digits."""
+    if value is None:
+        return ABSENT
+    if value and not 1e-7 <= abs(value) < 1e6:
+        return _minus(f"{value:.{2 + more}e}")
+    places = 4 if not value or abs(value) >= 0.001 else 2 - math.floor(math.log10(abs(value)))
+    return _minus(f"{value + 0:.{places + more}f}")
+
+
+def signed(value: float | None, *, more: int = 0) -> str:
+    return ("+" if value and value > 0 else "") + score(value, more=more)
+
+
+def _fixed(value: float | None, places: int) -> str:
+    if value is None:
+        return ABSENT
+    return _minus(f"{value:.2e}" if abs(value) >= 1e6 and places else f"{round(value, places) + 0:,.{places}f}")
+
+
+def ratio(value: float | None, *, more: int = 0) -> str:
+    return _fixed(value, 2 + more)
+
+
+def area(value: float | None, *, more: int = 0) -> str:
+    return _fixed(value, 3 + more)
+
+
+def percent(value: float | None, *, more: int = 0) -> str:
+    """Rounding never turns a little into none, or nearly all into all."""
+    if value is None:
+        return ABSENT
+    if 1e-7 < abs(value) < 0.005:
+        return _minus(f"{100 * value:.{1 + more - math.floor(math.log10(abs(100 * value)))}f}%")
+    return ">99.9%" if 0.9995 <= value < 1 and not more else f"{_fixed(100 * value, 1 + more)}%"
+
+
+def amount(value: float | None, *, more: int = 0) -> str:
+    return _fixed(value, (0 if value and abs(value) >= 1000 else 1) + more)
+
+
+def bearing_out(write: Format, figures: Sequence[float | None], marks: Sequence[float]) -> Format:
+    """`write`, with as many digits as a reader needs to see on which side of each mark each figure lies."""
+    known = [figure for figure in figures if figure is not None]
+    for more in range(_MOST_EXTRA_DIGITS):
+        if all(_side(_as_read(write(each, more=more)), mark) == _side(each, mark) for each in known for mark in marks):
+            break
+    return partial(write, more=more)
+
+
+def told_apart(one: float | None, other: float | None, write: Format = score) -> tuple[str, str]:
+    """Two figures, which look equal only if they are."""
+    if one is not None and other is not None and not math.isclose(one, other, rel_tol=1e-12):
+        write = bearing_out(write, [one, other], [(one + other) / 2])
+    return write(one), write(other)
+
+
+def against(one: float | None, other: float | None, write: Format = score, word: str = "against") -> str:
+    return f" {word} ".join(told_apart(one, other, write))
+
+
+def _side(figure: float, mark: float) -> int:
+    return (figure > mark) - (figure < mark)
+
+
+def _as_read(text: str) -> float:
+    number = float(text.strip(">%").replace("−", "-").replace(",", ""))
+    return number / 100 if text.endswith("%") else number
+
+
+def plain(value: float, digits: int = 10) -> str:
+    return _minus(f"{value:.{digits}g}")
+
+
+def level_name(level: float) -> str:
+    return f"{plain(100 * level)}%"
+
+
+def p_value(value: float | None) -> str:
+    return ABSENT if value is None else "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def exact(value: float | None, fraction: str | None) -> str:
+    """A score as a fraction too, where that is short enough to help."""
+    numerator, slash, denominator = (fraction or "").partition("/")
+    if not slash or len(denominator) > 4:
+        return score(value)
+    return f"{_minus(numerator)}/{denominator} ({score(value)})"
+
+
+def _beside(estimate: Estimate, write: Format, mark: float | None) -> Format:
+    return write if mark is None else bearing_out(write, [estimate.low, estimate.high], [mark])
+
+
+def interval(estimate: Estimate, write: Format = score, mark: float | None = None) -> str:
+    """`mark` is the value that a claim holds the interval against, here and in the two functions below."""
+    write = _beside(estimate, write, mark)
+    return "" if estimate.low is None else f"{write(estimate.low)} to {write(estimate.high)}"
+
+
+def stacked(estimate: Estimate, write: Format = score, mark: float | None = None) -> str:
+    """For a table: the value, with its interval on a second line."""
+    write = _beside(estimate, write, mark)
+    return f"{write(estimate.value)}\n{interval(estimate, write)}".strip()
+
+
+def in_prose(estimate: Estimate, write: Format = score, mark: float | None = None) -> str:
+    if estimate.value is None:
+        return f"undefined, because {estimate.why}"
+    write = _beside(estimate, write, mark)
+    return write(estimate.value) + (f" ({span})" if (span := interval(estimate, write)) else "")
+
+
+def baseline_label(name: str, kind: BaselineKind) -> str:
+    return f"{name}, {AFTER_THE_FACT}" if kind == "own_rate" else name
+
+
+def missing_intervals(estimates: Iterable[Estimate]) -> str:
+    """A sentence on why some of a table's figures have no interval, or nothing."""
+    causes = dict.fromkeys(each.why_no_interval for each in estimates if each.why_no_interval)
+    phrases = [f"there are {cause}" if cause.startswith("fewer") else cause for cause in causes]
+    return f" A figure has no interval where {joined(phrases, 'or')}." if phrases else ""
+
+
+def cohort_name(key: Mapping[str, str]) -> str:
+    return ", ".join(f"{column} = {value}" for column, value in key.items()) or "All records"

@@ -1,1 +1,0 @@
-"""Statistics: arrays in, small frozen values out. docs/methods.md has the formulas."""

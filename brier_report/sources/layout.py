@@ -1,0 +1,59 @@
+"""What text tables and sheets have beside their rows: line numbers, titles and notes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from brier_report.base.errors import InputError
+from brier_report.base.text import quoted
+from brier_report.sources.sample import TOTAL_WORDS, Sample
+
+LINES_NAMED = 10  # of those passed over in one file
+
+
+class Mark(IntEnum):
+    """Why a row needs a second look. Nearly every row has no mark."""
+
+    BLANK = 1
+    COMMENT = 2
+    SAYS_TOTAL = 3
+    SPANS_LINES = 4
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int  # in the file or the sheet, counted from 1
+    cells: Sequence[str]
+    text: str
+
+
+@dataclass
+class Layout:
+    origin: str
+    unit: str  # what messages call a line
+    header: Sequence[str]
+    sample: Sample
+    find: Callable[[Sequence[int]], dict[int, Line]]  # the lines of some rows, by their places among those loaded
+    titles: list[Line]
+    notes: list[Line] = field(default_factory=list)  # the first few of those that were never loaded
+    note_count: int = 0
+
+
+def total_mark(opening: str) -> str:
+    """SQL: the mark of a row whose first filled cell is `opening`. Its first letter spares most rows the pattern."""
+    initials = " OR ".join(f"ord({opening}) | 32 = {ord(letter)}" for letter in "tsgam ")
+    says_total = f"regexp_full_match({opening}, '{TOTAL_WORDS}', 'i')"
+    return f"CASE WHEN {initials} THEN CASE WHEN {says_total} THEN {Mark.SAYS_TOTAL} END END"
+
+
+def refuse_record_among_titles(layout: Layout, could_be_record: Callable[[Line], bool]) -> None:
+    for line in layout.titles:
+        filled = [cell.strip() for cell in line.cells if cell.strip()]
+        counts = ([str(start + step) for step in range(len(filled))] for start in (0, 1))
+        numbers_the_columns = len(filled) > 1 and filled in counts
+        if not numbers_the_columns and could_be_record(line):
+            raise InputError(
+                f"{layout.origin}, {layout.unit} {line.number:,}, could be a record, but stands above the header:",
+                quoted(line.text),
+                "Put the header above every record, or delete this if it is none.",
+            )

@@ -1,0 +1,266 @@
+"""A path, a glob or a frame to one table of trimmed text that holds the named columns."""
+
+import os
+import re
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from brier_report import limits
+from brier_report.base.database import Connection, rows, value
+from brier_report.base.errors import InputError
+from brier_report.base.provenance import InputFile, PassedOver, file_digest
+from brier_report.base.spelling import name_key
+from brier_report.base.text import printable, quoted
+from brier_report.params.files import portable
+from brier_report.params.schema import Source
+from brier_report.sources.columns import Reading, Wanted
+from brier_report.sources.delimited import long_fields, read_delimited
+from brier_report.sources.json_rows import looks_like_json, read_json
+from brier_report.sources.layout import Layout
+from brier_report.sources.other_lines import remove_other_lines
+from brier_report.sources.pattern import files_named
+from brier_report.sources.text import survey
+from brier_report.sources.typed import read_frame, read_parquet
+
+# bzip2, xz, zstd and 7-Zip
+_OTHER_COMPRESSION = (b"BZh9", b"\xfd7zX", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
+_MOST_NOTES = 20
+_TELLING_ROWS = 20  # different rows, which two files will not share by chance
+
+
+@dataclass
+class Table:
+    origin: str  # what messages call it
+    relation: str = ""  # row, then c0, c1, ...; an empty cell is NULL
+    names: list[str] = field(default_factory=list)
+    numbers: dict[str, str] = field(default_factory=dict)  # a cell -> its stored number, which is cheaper to read
+    size: int = 0
+    other_lines: int = 0  # notes, repeated headers and totals
+    choices: list[str] = field(default_factory=list)
+    files: list[tuple[str, int]] = field(default_factory=list)  # each file's name and rows, in the order of `row`
+    passed_over: list[PassedOver] = field(default_factory=list)  # for archives: no text
+    notes: list[str] = field(default_factory=list)  # for the terminal: they quote what was passed over
+
+    def __getitem__(self, name: str) -> str:
+        return f"c{[name_key(known) for known in self.names].index(name_key(name))}"
+
+
+class Reader:
+    """Loads tables into one connection, and remembers the files so that a change to one is noticed."""
+
+    def __init__(self, connection: Connection, folder: Path, scratch: Path) -> None:
+        self.connection = connection
+        self._folder = folder
+        self._scratch = scratch
+        self._hasher = ThreadPoolExecutor(1)
+        self._files: list[tuple[str, Path, tuple[int, ...], Future[str]]] = []
+        self._frames: list[InputFile] = []
+        self._loaded: dict[str, int] = {}  # rows put in each role's table, deleted ones too: its next rowid
+
+    def load(self, role: str, source: Source, wanted: Wanted, frame: Any = None) -> Table:
+        names = None if wanted is None else list({name_key(name): name for name in reversed(wanted)}.values())[::-1]
+        self._loaded[role] = 0
+        if frame is not None:
+            table = Table(f"{role} (a data frame)")
+            with _damage_refused(table.origin):
+                self._append(role, table, read_frame(self.connection, frame, table.origin, names, f"{role}_frame"))
+            self._frames.append(InputFile(role=role, name="a data frame", size=None, sha256=None))
+            self._count(role, table, "a data frame")
+        else:
+            assert source.path is not None
+            table = Table(printable(portable(source.path)))
+            paths, table.notes = files_named(source.path, self._folder)
+            # Outcomes always have an id, and `init` has yet to choose one.
+            copies_count_twice = role == "forecasts" and not source.id and names is not None and len(paths) > 1
+            seen: dict[object, Path] = {}
+            for path in paths:
+                start = self._loaded[role]
+                self._read_file(role, table, path, source, names, only=len(paths) == 1)
+                if self._count(role, table, path.name) and copies_count_twice:
+                    self._refuse_copy(role, start, path, seen)
+            if (more := len(table.notes) - _MOST_NOTES) > 0:
+                table.notes[_MOST_NOTES:] = [f"{table.origin} has {more:,} more notes on lines that were passed over."]
+        self._finish(role, table)
+        return table
+
+    def inputs(self) -> list[InputFile]:
+        """Digests of the files, once everything has been read from them."""
+        digests = [digest.result() for *_, digest in self._files]
+        self.refuse_if_changed()
+        files = zip(self._files, digests, strict=True)
+        return self._frames + [
+            InputFile(role=role, name=path.name, size=stamp[0], sha256=digest)
+            for (role, path, stamp, _), digest in files
+        ]
+
+    def refuse_if_changed(self) -> None:
+        for _, path, stamp, _ in self._files:
+            if not path.exists() or _stamp(path) != stamp:
+                raise InputError(
+                    f"{printable(path.name)} changed while it was being read. Run again once it is complete."
+                )
+
+    def close(self) -> None:
+        self._hasher.shutdown(cancel_futures=True)
+
+    def _read_file(self, role: str, table: Table, path: Path, source: Source, wanted: Wanted, only: bool) -> None:
+        copy, start = self._scratch / f"{role}.copy", self._loaded[role]
+        try:
+            with long_fields():
+                if layout := self._read_rows(role, table, path, source, wanted, only, copy):
+                    self._pass_over(role, table, path, start, layout)
+        except PermissionError:
+            raise InputError(f"{printable(path.name)} cannot be read: permission denied.") from None
+        finally:
+            copy.unlink(missing_ok=True)
+
+    def _read_rows(
+        self, role: str, table: Table, path: Path, source: Source, wanted: Wanted, only: bool, copy: Path
+    ) -> Layout | None:
+        """Only sheets and text tables have a layout. Other formats hold nothing but records."""
+        origin = printable(path.name)
+        with path.open("rb") as file:
+            magic = file.read(4)
+        if not magic:
+            raise InputError(f"{origin} is empty: it holds no column names.", "Export it again, or remove it.")
+        self._files.append((role, path, _stamp(path), self._hasher.submit(file_digest, path)))
+        ending = re.sub(r"\.gz$", "", path.name.lower()).rpartition(".")[2]
+        is_workbook = ending in ("xlsx", "xlsm") or magic == b"PK\x03\x04"
+        if source.sheet and not is_workbook:
+            raise InputError(f"{role}.sheet is for workbooks, and {origin} is not one.")
+        if ending in ("parquet", "pq") or (magic == b"PAR1" and ending not in ("csv", "txt", "tsv")):
+            with _damage_refused(origin):
+                reading = read_parquet(self.connection, path, origin, wanted)
+                self._append(role, table, reading, in_place=only and reading.numbered)
+            return None
+        if is_workbook:
+            from brier_report.sources.workbook import read_workbook
+
+            reading, layout = read_workbook(path, origin, source.sheet, wanted, copy)
+            self._append(role, table, reading)
+            return layout
+        if magic == b"\xd0\xcf\x11\xe0":
+            raise InputError(f"{origin} is an old or password-protected workbook. Save it as plain xlsx or CSV.")
+        if magic in _OTHER_COMPRESSION:
+            raise InputError(f"{origin} is compressed, and not with gzip. Unpack it first.")
+        text = survey(path, origin, source.encoding)
+        if text.encoding != "utf-8" and not source.encoding:
+            table.choices.append(f"{origin} was read as {text.encoding} text.")
+        if ending in ("json", "jsonl", "ndjson") or looks_like_json(text):
+            self._append(role, table, read_json(self.connection, text, wanted, copy))
+            return None
+        return read_delimited(self.connection, text, wanted, copy, partial(self._append, role, table))
+
+    def _pass_over(self, role: str, table: Table, path: Path, start: int, layout: Layout) -> None:
+        found = remove_other_lines(self.connection, role, start, layout)
+        table.other_lines += found.below_header
+        if count := found.titles + found.below_header:
+            numbers = [line.number for line, _ in found.first]
+            table.passed_over.append(PassedOver(role=role, file=path.name, count=count, lines=numbers))
+        table.notes += [
+            f"{layout.origin}, {layout.unit} {line.number:,}, was passed over as {kind}: {quoted(line.text.strip())}"
+            for line, kind in found.first
+        ]
+        if count > len(found.first):
+            table.notes.append(f"{layout.origin}: {count:,} {layout.unit}s in all were passed over.")
+
+    def _refuse_copy(self, role: str, start: int, path: Path, seen: dict[object, Path]) -> None:
+        """Refuse the file just read if it has an earlier one's bytes, or its many rows in another format."""
+        hashes = f"SELECT hash(*COLUMNS('^c')) AS cells FROM {role} WHERE rowid >= {start}"
+        content = value(self.connection, f"SELECT sum(cells) FROM ({hashes})")
+        varied = f"SELECT count(*) = {_TELLING_ROWS} FROM (SELECT DISTINCT cells FROM ({hashes}) LIMIT {_TELLING_ROWS})"
+        *_, digest = self._files[-1]
+        earlier = seen.setdefault(content if value(self.connection, varied) else digest.result(), path)
+        if earlier != path:
+            names = (printable(os.path.relpath(each, os.path.commonpath([earlier, path]))) for each in (earlier, path))
+            raise InputError(
+                f"{' and '.join(names)} hold the same rows. With no id, the copy would count twice.",
+                "Remove one, narrow the pattern, or name the id column with forecasts.id.",
+            )
+
+    def _append(self, role: str, table: Table, reading: Reading, in_place: bool = False) -> str:
+        """Returns SQL for the rows that were added."""
+        first_file = not table.names
+        table.names = table.names or list(reading.columns)
+        table.choices += reading.choices
+        if not table.names or len(reading.columns) != len(table.names):
+            raise InputError(f"{table.origin} has no header row, or its files have different columns.")
+        raw = ", ".join(f"{sql} AS r{index}" for index, sql in enumerate(reading.columns.values()))
+        stored = {index: reading.stored[name] for index, name in enumerate(reading.columns) if name in reading.stored}
+        texts = (f"r{index}" if index in stored else _trimmed(f"r{index}") for index in range(len(table.names)))
+        cells = ", ".join(f"{text} AS c{index}" for index, text in enumerate(texts))
+        if in_place:
+            # A single Parquet file is quick to scan again, and may be far larger than memory.
+            table.numbers = {f"c{index}": f"n{index}" for index in stored}
+            numbers = "".join(f", {sql} AS n{index}" for index, sql in stored.items())
+            numbered = f"SELECT file_row_number + 1 AS row, {raw}{numbers} FROM {reading.relation}"
+            table.relation = f"(SELECT {', '.join(['row', cells, *table.numbers.values()])} FROM ({numbered}))"
+            return table.relation
+        source = f"SELECT {raw}, ({reading.mark})::UTINYINT AS mark FROM {reading.relation}"
+        select = f"SELECT {cells}, mark FROM ({source})"
+        start = self._loaded[role]
+        insert = f"CREATE TABLE {role} AS {select}" if first_file else f"INSERT INTO {role} {select}"
+        self._loaded[role] += value(self.connection, insert)
+        return f"(FROM {role} WHERE rowid >= {start})"
+
+    def _count(self, role: str, table: Table, name: str) -> int:
+        """Note how many rows the file just read has added."""
+        with _damage_refused(table.origin):
+            added: int = value(self.connection, f"SELECT count(*) FROM {table.relation or role}") - table.size
+        table.files.append((name, added))
+        table.size += added
+        return added
+
+    def _finish(self, role: str, table: Table) -> None:
+        if not table.relation:
+            number = "rowid + 1" if table.size == self._loaded[role] else "row_number() OVER ()"
+            table.relation = f"(SELECT {number} AS row, * EXCLUDE (mark) FROM {role})"
+        cells = (f"c{index}" for index in range(len(table.names)))
+        # A stored number is short, but it is read all the same, for that is what shows any damage.
+        lengths = ", ".join(
+            f"strlen(sum({table.numbers[cell]}::DOUBLE)::VARCHAR)" if cell in table.numbers else f"max(strlen({cell}))"
+            for cell in cells
+        )
+        with _damage_refused(table.origin):
+            table.size, *longest = rows(self.connection, f"SELECT count(*), {lengths} FROM {table.relation}")[0]
+        for name, length in zip(table.names, longest, strict=True):
+            if (length or 0) > limits.FIELD_BYTES:
+                raise InputError(
+                    f"{table.origin}, column {quoted(name)}, holds a value of {length:,} bytes, "
+                    f"and the limit is {limits.FIELD_BYTES:,}."
+                )
+
+
+@contextmanager
+def _damage_refused(origin: str) -> Iterator[None]:
+    """A bad Parquet page shows only when it is scanned, and often as DuckDB's plainest error."""
+    try:
+        yield
+    except duckdb.Error as error:
+        if type(error) not in (duckdb.Error, duckdb.InvalidInputException, duckdb.SerializationException):
+            raise
+        cause = printable(str(error).splitlines()[0][:200])
+        raise InputError(f"{origin} is damaged ({cause}). Fetch or export it again.") from None
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+def _trimmed(cell: str) -> str:
+    """SQL's trim leaves tabs and unusual spaces. The first branch spares nearly every cell the regular expression.
+
+    NULs at the end are padding. Any other becomes the replacement character, which every later step can hold.
+    """
+    space = r"\s\pZ\x{FEFF}\x{200B}"
+    trimmed = rf"regexp_replace({cell}, '^[{space}]+|[{space}\x00]+$', '', 'g')"
+    return f"""CASE WHEN {cell} >= '!' AND {cell} < '~' AND ord({cell}[-1]) BETWEEN 33 AND 126
+        AND NOT contains({cell}, chr(0)) THEN {cell} ELSE nullif(replace({trimmed}, chr(0), chr(65533)), '') END"""

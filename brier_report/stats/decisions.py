@@ -1,0 +1,44 @@
+"""What acting at a threshold would have done. A threshold acts when the forecast is at or above it."""
+
+import numpy as np
+
+from brier_report.results import Curve, Decision, Estimate, undefined
+from brier_report.stats.sample import Sample, curve
+from brier_report.stats.uncertainty import Flags
+
+
+def decide(sample: Sample, at: float, purpose: str | None) -> Decision:
+    design = sample.design
+    y, acted = design.y, np.arange(len(sample.p)) >= sample.first_row_at([at])[0]
+
+    def net_benefit(chosen: Flags) -> Estimate:
+        if at == 1:
+            return undefined("a threshold of 1 gives a false alarm an infinite cost")
+        gains = (chosen & y) - (chosen & ~y) * (at / (1 - at))
+        mean = design.mean(gains)
+        return design.estimate(mean, gains - mean, lumpy=True)
+
+    return Decision(
+        at,
+        purpose,
+        true_positives=design.count(acted & y),
+        false_positives=design.count(acted & ~y),
+        false_negatives=design.count(~acted & y),
+        true_negatives=design.count(~acted & ~y),
+        precision=design.proportion(y, acted, "no forecast reaches the threshold"),
+        recall=design.proportion(acted, y, "there is no event"),
+        specificity=design.proportion(~acted, ~y, "there is no non-event"),
+        npv=design.proportion(~y, ~acted, "every forecast reaches the threshold"),
+        net_benefit=net_benefit(acted),
+        net_benefit_of_all=net_benefit(np.ones(len(y), bool)),
+    )
+
+
+def curves(sample: Sample, reach: float) -> tuple[Curve, Curve, Curve]:
+    """The Murphy curve, the decision curve, and that of acting on all, for thresholds below `reach`."""
+    at = np.round(np.arange(100) * reach / 100, 12)
+    places = np.searchsorted(sample.levels.forecast, at)
+    hits, alarms = (side[places] / sample.design.total for side in sample.levels.from_here_up)
+    rate, odds = sample.design.rate, at / (1 - at)
+    murphy = at * alarms + (1 - at) * (rate - hits)
+    return curve(at, murphy), curve(at, hits - alarms * odds), curve(at, rate - (1 - rate) * odds)

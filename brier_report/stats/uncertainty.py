@@ -1,0 +1,384 @@
+"""The one routine from influence values to a standard error, an interval and a p-value."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brier_report.results import Estimate, Verdict, undefined
+from brier_report.stats.shortages import FEWEST_EVENTS, FEWEST_UNITS, Shortage
+from brier_report.stats.student import critical_value, two_sided_p
+
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+Codes = NDArray[np.integer[Any]]
+Index = Codes | Flags | slice
+Scale = Literal["plain", "logit", "log", "cube root"]
+
+_NO_SPREAD = 1e-14
+_LEAST_LUMPY_FREEDOM = 3
+_AMPLE_EVENTS = 50 - 1e-9
+_UNVARYING = "it does not vary from record to record"
+_TOO_FEW_UNITS = {
+    "independent": Shortage.EFFECTIVE_RECORDS,
+    "clustered": Shortage.EFFECTIVE_CLUSTERS,
+    "serial": Shortage.EFFECTIVE_DATES,
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What intervals assume."""
+
+    kind: Literal["independent", "clustered", "serial"] = "independent"
+    level: float = 0.95
+    weighted: bool = False
+    overlap: float = 1.0  # serial: how many dates one window spans
+    event_weight: float = 1.0  # how many times an event outweighs a non-event that is otherwise like it
+
+    @property
+    def is_simple(self) -> bool:
+        return self.kind == "independent" and not self.weighted
+
+
+@dataclass(frozen=True)
+class Design:
+    """Rows with their outcomes, weights and units (clusters or dates). A pooled row's weight counts its records."""
+
+    plan: Plan
+    y: Flags
+    w: Floats
+    units: Codes | None = None
+    pooled: bool = False
+
+    def subset(self, index: Index) -> "Design":
+        y = self.y[index]
+        w = self.w[index] if self.pooled or self.plan.weighted else ones(len(y))
+        return Design(self.plan, y, w, None if self.units is None else self.units[index], self.pooled)
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.w.sum())
+
+    @cached_property
+    def n(self) -> int:
+        return int(self.total) if self.pooled else len(self.y)
+
+    @cached_property
+    def events(self) -> int:
+        return self.count(self.y)
+
+    @cached_property
+    def rate(self) -> float:
+        return min(1.0, self.mean(self.y))
+
+    @property
+    def one_class(self) -> bool:
+        return self.events in (0, self.n)
+
+    def count(self, chosen: Flags) -> int:
+        return int((self.w * chosen).sum() if self.pooled else np.count_nonzero(chosen))
+
+    def mean(self, values: Floats | Flags) -> float:
+        if not (self.pooled or self.plan.weighted):
+            return float(values.sum()) / self.total
+        return float((self.w * values).sum()) / self.total
+
+    @cached_property
+    def _ranks(self) -> Codes:
+        """Units numbered from 0, in order, with no gaps."""
+        assert self.units is not None
+        if len(self.units) and self.units.max() < 20 * len(self.units):
+            seen = np.zeros(self.units.max() + 1, bool)
+            seen[self.units] = True
+            return self.units if seen.all() else (np.cumsum(seen) - 1).take(self.units)
+        return np.unique(self.units, return_inverse=True)[1]
+
+    @cached_property
+    def unit_count(self) -> int:
+        return self.n if self.units is None or not self.n else int(self._ranks.max()) + 1
+
+    @cached_property
+    def class_units(self) -> tuple[int, int]:
+        """Events and non-events, counted by cluster."""
+        if self.plan.kind != "clustered":
+            return self.events, self.n - self.events
+        seen = np.zeros(2 * self.unit_count, bool)
+        seen[2 * self._ranks + self.y] = True
+        return int(np.count_nonzero(seen[1::2])), int(np.count_nonzero(seen[::2]))
+
+    @cached_property
+    def effective_classes(self) -> tuple[float, float]:
+        """Events and non-events, each as the number of equal weight that they are worth."""
+        if not self.plan.weighted or self.one_class:
+            return self.class_units
+        counts, evenness = self.class_units, (self._evenness(self.y), self._evenness(~self.y))
+        # A few events can miss the heavy weights by luck, and then look worth most just when they mislead most.
+        pooled = sum(counts) / (counts[0] / evenness[0] + counts[1] / evenness[1])
+        events, non_events = (
+            count * (own if count * own >= _AMPLE_EVENTS else min(own, pooled))
+            for count, own in zip(counts, evenness, strict=True)
+        )
+        return events, non_events
+
+    def _evenness(self, rows: Flags) -> float:
+        """Kish's count of these rows' weights, as a share of their number. A cluster counts once, at its mean."""
+        w = self.w.compress(rows)
+        if self.plan.kind == "clustered":
+            clusters = self._ranks.compress(rows)
+            sizes = np.bincount(clusters)
+            w = np.bincount(clusters, w)[sizes > 0] / sizes[sizes > 0]
+        return _kish(w) / len(w)
+
+    @cached_property
+    def _error_shortage(self) -> Shortage | None:
+        events, non_events = self.class_units
+        is_clustered = self.plan.kind == "clustered"
+        if events < FEWEST_EVENTS:
+            return Shortage.CLUSTERS_WITH_EVENTS if is_clustered else Shortage.EVENTS
+        if non_events < FEWEST_EVENTS:
+            return Shortage.CLUSTERS_WITH_NON_EVENTS if is_clustered else Shortage.NON_EVENTS
+        if self.plan.kind == "serial" and self.unit_count < FEWEST_UNITS:
+            return Shortage.DATES
+        return self._unit_shortage(self._effective_units)
+
+    def _unit_shortage(self, effective_units: float) -> Shortage | None:
+        """A unit that outweighs the rest sets the mean, so its own error vanishes from the standard error."""
+        return _TOO_FEW_UNITS[self.plan.kind] if effective_units < FEWEST_UNITS - 1e-9 else None
+
+    @cached_property
+    def shortage(self) -> Shortage | None:
+        """What these records have too few of to bear an interval."""
+        if self._error_shortage:
+            return self._error_shortage
+        events, non_events = self.effective_classes
+        if events < FEWEST_EVENTS - 1e-9:
+            return Shortage.EFFECTIVE_EVENTS
+        return Shortage.EFFECTIVE_NON_EVENTS if non_events < FEWEST_EVENTS - 1e-9 else None
+
+    @property
+    def why_no_error(self) -> str | None:
+        """Why there is not even a standard error."""
+        return self._error_shortage.words if self._error_shortage else None
+
+    @property
+    def why_no_inference(self) -> str | None:
+        return self.shortage.words if self.shortage else None
+
+    @cached_property
+    def _effective_units(self) -> float:
+        return self.n if self.plan.is_simple or not self.n else self._units_worth(self.w)
+
+    def _units_worth(self, w: Floats) -> float:
+        return _kish(w if self.units is None else self._by_unit(w))
+
+    @cached_property
+    def blocks(self) -> Codes:
+        """Each row's cluster, or its run of dates: long enough to be nearly independent of the other runs."""
+        assert self.units is not None
+        if self.plan.kind != "serial":
+            return self._ranks
+        places: Codes = self.units - self.units.min()
+        return places // math.ceil(max(2 * self.plan.overlap, math.cbrt(int(places.max()) + 1)))
+
+    @cached_property
+    def degrees_of_freedom(self) -> int:
+        if self.plan.kind == "serial":
+            return _whole(min(0.4 * self.unit_count ** (2 / 3), self.unit_count / (2 * self.plan.overlap)))
+        return _whole(self._effective_units - 1)
+
+    @property
+    def critical_value(self) -> float:
+        return critical_value(self.plan.level, self.degrees_of_freedom)
+
+    def _by_unit(self, values: Floats) -> Floats:
+        return cast("Floats", np.bincount(self._ranks, values))
+
+    @cached_property
+    def _row_factors(self) -> Floats | float:
+        return (np.sqrt(self.w) if self.pooled else self.w if self.plan.weighted else 1.0) * self._unit_factor
+
+    @property
+    def _unit_factor(self) -> float:
+        return math.sqrt(self.unit_count / (self.unit_count - 1)) / self.total
+
+    def error_terms(self, influence: Floats) -> Floats:
+        """Terms whose squares add up to the variance, and whose products with another's to the covariance."""
+        units = self.unit_count
+        if units < 2:
+            return np.zeros(1)
+        if self.units is None:
+            return self._row_factors * influence
+        terms = self._by_unit(self.w * influence if self.plan.weighted else influence)
+        if self.plan.kind != "serial":
+            terms *= self._unit_factor
+            return terms
+        # The equal-weighted cosine variance, with the cosine transform taken from a padded Fourier one.
+        waves = np.arange(1, self.degrees_of_freedom + 1)
+        cosines: Floats = (np.fft.rfft(terms, 2 * units)[waves] * np.exp(-0.5j * np.pi * waves / units)).real
+        return cosines * (math.sqrt(2 / len(waves)) / self.total)
+
+    def standard_error(self, influence: Floats) -> float:
+        terms = self.error_terms(influence)
+        return math.sqrt(dot(terms, terms))
+
+    def dependence(self, values: Floats) -> float:
+        """How many times the clusters or the serial order widen the variance of a mean, and at least 1."""
+        centred = values - self.mean(values)
+        independent = float(np.square(self.w * centred).sum()) / self.total**2
+        return max(1.0, self.standard_error(centred) ** 2 / independent) if independent else 1.0
+
+    def _lumpy_freedom(self, influence: Floats, terms: Floats) -> int:
+        """A variance that a few units dominate is known only as well as those few can tell it."""
+        if self.plan.is_simple:
+            return self.degrees_of_freedom
+        if self.plan.kind == "serial":
+            terms = cast("Floats", np.bincount(self.blocks, self.w * influence))
+        squares = np.square(terms / max(float(terms.max()), -float(terms.min()), 1e-300))
+        if not squares.any():
+            return self.degrees_of_freedom
+        return min(self.degrees_of_freedom, max(_LEAST_LUMPY_FREEDOM, _whole(2 * _kish(squares) - 2)))
+
+    def estimate(
+        self,
+        value: float,
+        influence: Floats,
+        scale: Scale = "plain",
+        null: float | None = None,
+        over: Sequence[Flags] = (),
+        lumpy: bool = False,
+    ) -> Estimate:
+        """`null` is the value to test against. `over` lists the rows that it averages over, where not all of them.
+
+        `lumpy` marks a statistic whose error comes mostly from a few of the records. Under weights that leave few
+        effective events, every statistic is so.
+        """
+        shortage, freedom = self._error_shortage, self.degrees_of_freedom
+        if over and not shortage and not self.plan.is_simple:
+            fewest = min(self._units_worth(self.w * rows) for rows in over)
+            shortage, freedom = self._unit_shortage(fewest), min(freedom, _whole(fewest - 1))
+        if shortage:
+            return Estimate(value, why_no_interval=shortage.words)
+        terms = self.error_terms(influence)
+        se = math.sqrt(dot(terms, terms))
+        if se < _NO_SPREAD or (scale != "plain" and value <= 0) or (scale == "logit" and value >= 1):
+            return Estimate(value, se=0.0, why_no_interval=_UNVARYING)
+        if self.shortage:
+            return Estimate(value, se, why_no_interval=self.shortage.words)
+        if lumpy or (self.plan.weighted and min(self.effective_classes) < 2 * FEWEST_EVENTS):
+            freedom = min(freedom, self._lumpy_freedom(influence, terms))
+        forward, backward, stretch = _SCALES[scale]
+        spread = se / stretch(value)
+        centre, reach = forward(value), spread * critical_value(self.plan.level, freedom)
+        p_value = None if null is None else two_sided_p((centre - forward(null)) / spread, freedom)
+        method = f"influence function, {self.plan.kind}, t({freedom}) on the {scale} scale"
+        return Estimate(value, se, backward(centre - reach), backward(centre + reach), p_value, method)
+
+    def average(
+        self, values: Floats, scale: Scale = "plain", null: float | None = None, exact: float | None = None
+    ) -> Estimate:
+        """The mean of `values`. `exact` replaces it where exact arithmetic has already given it."""
+        mean = self.mean(values)
+        return self.estimate(mean if exact is None else exact, values - mean, scale, null)
+
+    def one_less_ratio(self, value: float, residual: Floats, denominator: Floats) -> Estimate:
+        """Fieller's interval for 1 - A / B.
+
+        `residual` is A less the ratio times B, and `denominator` is B less its mean, both divided by B's mean.
+        """
+        if self.why_no_error:
+            return Estimate(value, why_no_interval=self.why_no_error)
+        above, below = self.error_terms(residual), self.error_terms(denominator)
+        se = math.sqrt(dot(above, above))
+        if se < _NO_SPREAD:
+            return Estimate(value, se=0.0, why_no_interval=_UNVARYING)
+        if self.shortage:
+            return Estimate(value, se, why_no_interval=self.shortage.words)
+        square = critical_value(self.plan.level, self._lumpy_freedom(residual, above)) ** 2
+        room, lean = 1 - square * dot(below, below), square * dot(above, below)
+        if room < 1e-9:
+            return Estimate(value, se, why_no_interval="the baseline’s own score is too uncertain to divide by")
+        reach = math.hypot(lean, se * math.sqrt(room * square))
+        low, high = value + (lean - reach) / room, min(1.0, value + (lean + reach) / room)
+        return Estimate(value, se, low, high, method=f"influence function, {self.plan.kind}, Fieller")
+
+    def proportion(self, hit: Flags, among: Flags | None, if_empty: str, whole: "Design | None" = None) -> Estimate:
+        """The share of `hit` among some rows. `whole` is the cohort, where these rows are one band of it."""
+        inside = np.ones(len(hit), bool) if among is None else among
+        size = self.count(inside)
+        if not size:
+            return undefined(if_empty)
+        base = self.mean(inside)
+        share = min(1.0, self.mean(hit & inside) / base)
+        if not self.plan.is_simple:
+            influence = inside * (hit - share) / base
+            if among is None:
+                return self.estimate(share, influence, "logit")
+            return self.estimate(share, influence, "logit", over=[among], lumpy=True)
+        if why := (whole or self).why_no_inference:
+            return Estimate(share, why_no_interval=why)
+        return _wilson(self.count(hit & inside), size, self.plan.level)
+
+
+def ones(size: int) -> Floats:
+    """Equal weights that take no memory."""
+    return np.broadcast_to(1.0, size)
+
+
+def dot(left: Floats, right: Floats) -> float:
+    """Not np.dot: BLAS adds in an order that depends on its number of threads."""
+    return float(np.einsum("i,i", left, right))
+
+
+def _kish(sizes: Floats) -> float:
+    """Kish's count: how many units of equal size would fix a mean as well as these do."""
+    return float(sizes.sum()) ** 2 / dot(sizes, sizes)
+
+
+def _whole(freedom: float) -> int:
+    return max(1, int(freedom * (1 + 1e-12) + 1e-9))
+
+
+def _capped_exp(value: float) -> float:
+    return math.exp(min(value, 700))
+
+
+# To the scale, back from it, and the derivative of the way back at a given value.
+_SCALES: dict[str, tuple[Any, Any, Any]] = {
+    "plain": (float, float, lambda _: 1),
+    "log": (math.log, _capped_exp, float),
+    "cube root": (math.cbrt, lambda root: min(max(root, 0.0), 1e100) ** 3, lambda value: 3 * math.cbrt(value) ** 2),
+    "logit": (
+        lambda share: math.log(share / (1 - share)),
+        lambda odds: 1 / (1 + _capped_exp(-odds)),
+        lambda share: share * (1 - share),
+    ),
+}
+
+
+def _wilson(hits: int, size: int, level: float) -> Estimate:
+    share, z = hits / size, critical_value(level, math.inf)
+    se = math.sqrt(share * (1 - share) / size)
+    centre, reach = share + z * z / (2 * size), z * math.hypot(se, z / (2 * size))
+    low, high = ((centre + sign * reach) / (1 + z * z / size) for sign in (-1, 1))
+    return Estimate(share, se, low if hits else 0.0, high if hits < size else 1.0, method="Wilson")
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """P-values adjusted for the number of tests. A test that was not made does not count."""
+    ranked = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
+    adjusted: list[float | None] = [None] * len(p_values)
+    running = 0.0
+    for rank, (p, index) in enumerate(ranked):
+        adjusted[index] = running = min(1.0, max(running, p * (len(ranked) - rank)))
+    return adjusted
+
+
+def verdict(difference: float | None, p_value: float | None, level: float) -> Verdict | None:
+    if difference is None or p_value is None:
+        return None
+    return "unclear" if p_value >= 1 - level else "lower" if difference < 0 else "higher"

@@ -1,0 +1,1 @@
+"""One parameter file's inputs, read once."""

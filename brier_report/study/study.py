@@ -1,0 +1,97 @@
+"""One parameter file's inputs, read once, and the evidence that each of its cohorts gets from them."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from brier_report.base.database import Connection, connect
+from brier_report.base.provenance import versions
+from brier_report.evaluation.criteria import require_known_models
+from brier_report.evidence.cohorts import Cohort, list_cohorts
+from brier_report.evidence.evidence import Evidence
+from brier_report.evidence.manifest import Manifest
+from brier_report.params.files import Settings, load_params, make_params
+from brier_report.params.schema import Params
+from brier_report.records.classify import Frames, classify
+
+if TYPE_CHECKING:
+    from brier_report.archive.previous import Previous
+    from brier_report.study.history import Past
+
+ParamsSource = str | os.PathLike[str] | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Request:
+    """Parameters, the folder from which their paths start, and any frames that stand in for files."""
+
+    params: Params
+    folder: Path
+    frames: Frames
+
+
+def request(source: ParamsSource, settings: Settings = (), forecasts: Any = None, outcomes: Any = None) -> Request:
+    frames, settings = Frames(forecasts, outcomes), [settings] if isinstance(settings, str) else settings
+    stand_ins = {f"{role}.path": f"({role} frame)" for role, frame in vars(frames).items() if frame is not None}
+    if stand_ins:
+        settings = (
+            {**settings, **stand_ins}
+            if isinstance(settings, Mapping)
+            else [*settings, *map("=".join, stand_ins.items())]
+        )
+    if isinstance(source, Mapping):
+        return Request(make_params(source, settings), Path.cwd(), frames)
+    return Request(load_params(Path(source), settings), Path(source).absolute().parent, frames)
+
+
+@dataclass(frozen=True)
+class Study:
+    connection: Connection  # holds `records`
+    params: Params
+    manifest: Manifest  # what the cohorts share
+    cohorts: list[Cohort]
+    past: "Past | None"
+    previous: "Previous | None"
+    notes: list[str]  # for the terminal: they may quote the files, so no archive holds them
+
+    def evidence(self, cohort: Cohort, records: str | None = None, connection: Connection | None = None) -> Evidence:
+        """`records` is a quicker way to the cohort's records, and `connection` another thread's cursor."""
+        connection = connection or self.connection
+        records = records or (f"(FROM records WHERE {cohort.condition})" if cohort.key else "records")
+        found: dict[str, Any] = {
+            "cohort": cohort.key,
+            "history": self.past.of(cohort, connection) if self.past else None,
+        }
+        if self.previous:
+            found |= self.previous.compare(cohort.key, Evidence(connection, records, self.params, self.manifest))
+        return Evidence(connection, records, self.params, self.manifest.model_copy(update=found))
+
+
+def prepare(asked: Request, scratch: Path, sink: Path | None = None) -> Study:
+    """With a `sink`, the records go to that Parquet file, and large steps spill into `scratch`."""
+    params = asked.params
+    connection = connect(scratch / "spill" if sink else None)
+    try:
+        past = previous = None
+        if params.previous:
+            from brier_report.archive.previous import Previous
+
+            previous = Previous(asked.folder / os.path.expanduser(params.previous))
+        classified = classify(connection, params, asked.folder, scratch, frames=asked.frames, sink=sink)
+        manifest = classified.manifest
+        require_known_models(params.criteria, manifest.models)
+        if params.history:
+            from brier_report.study.history import load_past
+
+            past = load_past(connection, params, manifest, asked.folder, scratch)
+        inputs = manifest.inputs + (past.inputs if past else [])
+        manifest = manifest.model_copy(
+            update={"inputs": inputs, "versions": versions(), "default_baseline": "own_rate"}
+        )
+        notes = classified.notes + (past.notes if past else [])
+        return Study(connection, params, manifest, list_cohorts(connection, params), past, previous, notes)
+    except BaseException:
+        connection.close()
+        raise

@@ -10,13 +10,13 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
+from brier_report.evaluation.reading import read
 
 import brier_report
 from brier_report.archive.load import open_evidence
 from brier_report.base.threads import helpers_for
 from brier_report.evaluation.evaluate import statistics
 from brier_report.evaluation.ledger import ledger
-from brier_report.evaluation.reading import read
 
 
 def seconds(work: Callable[[], object]) -> float:

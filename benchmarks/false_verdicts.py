@@ -15,8 +15,8 @@ from brier_report.evaluation import segments
 from brier_report.evaluation.arrays import Groups
 from brier_report.evaluation.baselines import Reference
 from brier_report.results import Estimate
+from brier_report.stats.losses import Pair
 from brier_report.stats.sample import Sample, Scored
-from brier_report.stats.scores import Pair
 from brier_report.stats.uncertainty import Design, Flags, Floats, Plan, holm, ones, verdict
 
 LEVEL = 0.95

@@ -10,7 +10,7 @@ import numpy as np
 from simulated import COMMON, RARE, RIVAL_NOISE, SPREAD, Random, Setting, arguments, draw, expit, of_five, table, uneven
 
 from brier_report.results import Estimate
-from brier_report.stats import calibration, decisions, isotonic, ranking, scores
+from brier_report.stats import calibration, decisions, isotonic, losses, ranking
 from brier_report.stats.logistic import Regression
 from brier_report.stats.pending import dependence_factor, expected_events
 from brier_report.stats.sample import Sample, Scored
@@ -100,13 +100,13 @@ def estimates(scored: Scored, at: float) -> dict[str, Estimate]:
     design, regression, decision = sample.design, Regression(sample), decisions.decide(sample, at, None)
     return {
         "Score": design.average(sample.loss, "logit"),
-        "Difference": scores.Pair(Sample(scored.design, scored.forecasts[0]), scored.forecasts[1]).difference(),
-        "Skill": scores.Pair(sample, design.rate).compare()[1],
+        "Difference": losses.Pair(Sample(scored.design, scored.forecasts[0]), scored.forecasts[1]).difference(),
+        "Skill": losses.Pair(sample, design.rate).compare()[1],
         "AUC": ranking.auc(sample),
         "Slope": regression.estimate(free_slope=True),
         "Intercept": regression.estimate(free_slope=False),
         "O/E": calibration.observed_to_expected(sample),
-        "Log loss": scores.log_loss(sample),
+        "Log loss": losses.log_loss(sample),
         "Precision": decision.precision,
         "Recall": decision.recall,
         "Specificity": decision.specificity,

@@ -13,8 +13,8 @@ from statistics import NormalDist
 
 import numpy as np
 
+from brier_report.stats.events import with_event_weight
 from brier_report.stats.sample import Scored
-from brier_report.stats.sampling import with_event_weight
 from brier_report.stats.uncertainty import Codes, Design, Floats, Plan, ones
 
 SEED = 20_270_104

@@ -27,6 +27,11 @@ def undefined(why: str) -> Estimate:
     return Estimate(None, why=why)
 
 
+# The default of a figure that only some kinds of forecast, or only later releases, give. results.json leaves it out.
+NOT_GIVEN = undefined("this report does not give it")
+NOTHING_SCORED = undefined("no record is scored")
+
+
 @dataclass(frozen=True)
 class Counts:
     records: int
@@ -50,7 +55,7 @@ class LedgerLine:
     details: list[str | None]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Uncertainty:
     """What the intervals assume, or why there are none."""
 
@@ -60,8 +65,8 @@ class Uncertainty:
     units: int  # records, clusters or dates
     degrees_of_freedom: int | None
     effective_size: float | None
-    event_units: int
-    non_event_units: int
+    event_units: int = 0
+    non_event_units: int = 0
     why_none: str | None
     effective_events: float | None = None  # under weights
     effective_non_events: float | None = None
@@ -140,22 +145,22 @@ class Comparison:
     verdict: Verdict | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Segment:
     column: str
     value: str
     n: int
-    events: int
+    events: int = 0
     weight_share: float
     error_share: float | None
-    prevalence: Estimate
-    mean_forecast: float
+    prevalence: Estimate = NOT_GIVEN
+    mean_forecast: float | None = None
     brier: Estimate
     difference: Estimate
     skill: Estimate
     own_rate_skill: Estimate
-    auc: Estimate
-    observed_to_expected: Estimate
+    auc: Estimate = NOT_GIVEN
+    observed_to_expected: Estimate = NOT_GIVEN
     flags: list[str] = field(default_factory=list)
 
 
@@ -232,7 +237,7 @@ class Coverage:
     brier: Estimate
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Model:
     name: str
     brier_exact: str | None
@@ -240,23 +245,23 @@ class Model:
     pending_bounds: Bounds
     pending_and_void_bounds: Bounds
     coverage: Coverage
-    baselines: list[Comparison]
-    expected_pending_events: Estimate
-    adjusted_pending_events: Estimate
-    expected_events: Estimate
-    mean_forecast: Estimate
-    mcb: Estimate
-    dsc: Estimate
-    unc: Estimate
-    slope: Estimate
-    intercept: Estimate
-    observed_to_expected: Estimate
-    spiegelhalter_z: Estimate
-    ece: Estimate
-    ici: Estimate
-    auc: Estimate
-    average_precision: Estimate
-    log_loss: Estimate
+    baselines: list[Comparison] = field(default_factory=list)
+    expected_pending_events: Estimate = NOT_GIVEN
+    adjusted_pending_events: Estimate = NOT_GIVEN
+    expected_events: Estimate = NOT_GIVEN
+    mean_forecast: Estimate = NOT_GIVEN
+    mcb: Estimate = NOT_GIVEN
+    dsc: Estimate = NOT_GIVEN
+    unc: Estimate = NOT_GIVEN
+    slope: Estimate = NOT_GIVEN
+    intercept: Estimate = NOT_GIVEN
+    observed_to_expected: Estimate = NOT_GIVEN
+    spiegelhalter_z: Estimate = NOT_GIVEN
+    ece: Estimate = NOT_GIVEN
+    ici: Estimate = NOT_GIVEN
+    auc: Estimate = NOT_GIVEN
+    average_precision: Estimate = NOT_GIVEN
+    log_loss: Estimate = NOT_GIVEN
     highest_forecast: float | None = None
     certain_forecasts: int = 0  # of 0 or 1, which the slope and intercept leave out
     certain_misses: int = 0  # those that were wrong: one makes the log loss infinite
@@ -284,23 +289,23 @@ class Judgement:
     infinite: bool = False  # so it has no value
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Results:
     format: int
     kind: str
     cohort: dict[str, str]
     counts: Counts
-    prevalence: Estimate
+    prevalence: Estimate = NOT_GIVEN
     total_weight: float
-    observed_events: float  # weighted
+    observed_events: float = 0.0  # weighted
     uncertainty: Uncertainty
     timing: Timing
     ledger: list[LedgerLine]
-    pending: PendingProfile | None
-    worked_row: Contribution | None
-    contributions: list[Contribution]
+    pending: PendingProfile | None = None
+    worked_row: Contribution | None = None
+    contributions: list[Contribution] = field(default_factory=list)
     concentration: list[Concentration]
-    workload: list[Workload]
+    workload: list[Workload] = field(default_factory=list)
     models: list[Model]
     criteria: list[Judgement] = field(default_factory=list)
     change: dict[str, Any] | None = None
@@ -317,4 +322,6 @@ def plain(value: Any) -> Any:
         return vars(value)
     if isinstance(value, list):
         return [plain(item) for item in value]
-    return {key: plain(item) for key, item in vars(value).items()} if is_dataclass(value) else value
+    if is_dataclass(value):
+        return {key: plain(item) for key, item in vars(value).items() if item is not NOT_GIVEN}
+    return value

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import nbformat
 import pypdf
-from bs4 import BeautifulSoup
-
 from brier_report.pipeline.template import own_template
+from bs4 import BeautifulSoup
 
 SHOPS = "id,p,y,shop\nR1,0.1,0,east\nR2,0.8,1,east\nR3,0.6,1,west\nR4,0.3,0,west\n"
 

@@ -17,7 +17,7 @@ from test_scores import evaluated, forecasts, weightings
 
 import brier_report
 from brier_report.base.threads import Helpers
-from brier_report.kinds.binary import maps
+from brier_report.kinds.binary import recalibration
 from brier_report.stats import calibration, isotonic
 from brier_report.stats.logistic import Regression, fit_line
 from brier_report.stats.runs import Runs
@@ -222,7 +222,7 @@ def test_cross_fitted_scores(weight, places):
     frame = forecasts(places=places).assign(group=np.arange(300) // 5 + 100)
     model = evaluated(frame, weight=weight, cluster="group", recalibrate=METHODS).models[0]
     p, y, w = frame.p.to_numpy(), frame.y.to_numpy(), weights(frame, {"weight"} if weight else {})
-    folds = maps.folds(scored(p, y, units=np.arange(300) // 5, kind="clustered").design)
+    folds = recalibration.folds(scored(p, y, units=np.arange(300) // 5, kind="clustered").design)
     assert np.bincount(folds).tolist() == [60] * 5
     assert pd.Series(folds).groupby(frame.group).nunique().max() == 1
     for found in model.recalibrated:
@@ -244,7 +244,7 @@ def test_no_outcome_reaches_its_own_map_or_that_of_a_record_that_shares_it(kind,
     def cross_fitted(outcomes):
         whole = scored(frame.p, outcomes, None, None if kind == "independent" else units, kind, overlap)
         sample = Sample(whole.design.subset(order), whole.forecasts[0][order])
-        return maps.cross_fit(sample, maps.folds(whole.design)[order], METHODS, Helpers())
+        return recalibration.cross_fit(sample, recalibration.folds(whole.design)[order], METHODS, Helpers())
 
     before, after = cross_fitted(y), cross_fitted(y ^ (abs(units - 12) < overlap))
     for method in METHODS:

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 import brier_report
 from brier_report.results import plain
-from brier_report.stats import calibration, decisions, pending, ranking, scores
+from brier_report.stats import calibration, decisions, losses, pending, ranking
+from brier_report.stats.events import with_event_weight
 from brier_report.stats.logistic import Regression
 from brier_report.stats.sample import Sample, Scored
-from brier_report.stats.sampling import with_event_weight
 from brier_report.stats.uncertainty import Design, Plan, ones
 
 EDGES = [0, 1, 0.5, 0.3, 0.30000000000000004, 5e-324, 1e-300, 1e-160, 1e-99, 1e-17, 1 - 1e-16, 1 - 1e-15]
@@ -110,8 +110,8 @@ def test_each_statistic_survives_degenerate_arrays(rng):
         sample = Scored(design, [p]).sample(0)
         found = [
             *map(Regression(sample).estimate, (True, False)),
-            *scores.Pair(Sample(design, p), q).compare(),
-            *(each(sample) for each in (scores.log_loss, ranking.auc, ranking.average_precision, calibration.ici)),
+            *losses.Pair(Sample(design, p), q).compare(),
+            *(each(sample) for each in (losses.log_loss, ranking.auc, ranking.average_precision, calibration.ici)),
             calibration.observed_to_expected(sample),
             calibration.spiegelhalter_z(sample),
             decisions.decide(sample, 0.3, None),

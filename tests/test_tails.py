@@ -12,7 +12,7 @@ from test_scores import evaluated
 
 from brier_report.stats.calibration import observed_to_expected
 from brier_report.stats.logistic import Regression
-from brier_report.stats.scores import Pair
+from brier_report.stats.losses import Pair
 from brier_report.stats.tails import gap_p_value
 
 

@@ -10,13 +10,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
-import numpy as np
-
 from brier_report.base.errors import InputError
 from brier_report.base.interrupts import interruptible
 from brier_report.base.text import listed, quoted
 from brier_report.evaluation.evaluate import evaluate_cohort
 from brier_report.evidence.evidence import Evidence
+from brier_report.kinds import kind_of
 from brier_report.presentation.blocks import BLOCKS_MIME, RESULTS_MIME, Block, Chart, Figures, as_data
 from brier_report.results import Estimate, Model, Results
 
@@ -46,11 +45,11 @@ class Report:
 
     def __init__(self, evidence: Evidence, file: "PinnedFile | None" = None) -> None:
         """`file` holds the records, if the evidence's database does not."""
-        self._evidence = evidence
+        self._evidence, self._kind = evidence, kind_of(evidence.params)
         self._same_records = file.unchanged if file else nullcontext
         self._process = os.getpid()
         with self._same_records():
-            results, self._scored = evaluate_cohort(evidence)
+            results, self._scored = evaluate_cohort(evidence, self._kind)
         self.results: Results = results
 
     @property
@@ -93,14 +92,7 @@ class Report:
         """It shares the report's arrays. pandas 3 copies a column that a caller edits, and pandas 2 refuses."""
         import pandas as pd
 
-        scored, headline = self._scored, self.model.baselines[0]
-        constant = np.broadcast_to(headline.constant or 0.0, scored.design.n)
-        columns = {
-            "probability": scored.forecasts[0],
-            "outcome": scored.design.y.view(np.int8),
-            "weight": scored.design.w,
-            "baseline": scored.forecasts[len(self.results.models)] if headline.kind == "column" else constant,
-        }
+        columns = self._kind.scored_columns(self._scored, self.results)
         return pd.DataFrame({name: _read_only(values) for name, values in columns.items()}, copy=False)
 
     @property
@@ -136,10 +128,9 @@ class Report:
     def section(self, name: str) -> Output:
         """One section of the report, to display in a notebook."""
         from brier_report.export.html import fragment
-        from brier_report.kinds.binary.sections import SECTIONS
 
-        _require(name, SECTIONS, "section")
-        data = [as_data(block) for block in SECTIONS[name](self._subject)]
+        _require(name, self._kind.sections(), "section")
+        data = [as_data(block) for block in self._kind.sections()[name](self._subject)]
         carried = json.dumps({"results_sha256": self._digest, "blocks": data}, ensure_ascii=False)
         shown = fragment(data, with_style=name == "summary")
         return Output({"text/plain": f"<section {name}>", "text/html": shown, BLOCKS_MIME: carried})
@@ -175,13 +166,12 @@ class Report:
     def _subject(self) -> "Subject":
         from brier_report.presentation.sections.subject import Subject
 
-        return Subject(self.results, self._evidence.params, self._evidence.manifest)
+        return Subject(self.results, self._evidence.params, self._evidence.manifest, self._kind.convention)
 
     @cached_property
     def _blocks(self) -> list[Block]:
-        from brier_report.kinds.binary.sections import SECTIONS
 
-        return [block for write in SECTIONS.values() for block in write(self._subject)]
+        return [block for write in self._kind.sections().values() for block in write(self._subject)]
 
     @cached_property
     def _charts(self) -> dict[str, Chart]:

@@ -77,7 +77,7 @@ def open_pinned(path: Path, connection: Connection | None = None) -> tuple[Evide
         with file.unchanged():
             if value(connection, f"SELECT count(*) FROM {records}") >= FEWEST_RECORDS:
                 return Evidence(connection, records, params, manifest), file
-            # Cheaper than opening the file for each query, but helpers' cursors would not see the copy.
+            # Cheaper than opening the file for each query, but other threads' cursors would not see the copy.
             connection.execute(f"CREATE TEMP TABLE frozen AS FROM {records}")
     except duckdb.Error:
         raise InputError(f"{printable(str(folder / 'records.parquet'))} is damaged.") from None
@@ -93,7 +93,7 @@ def recalibrate(
     """
     import numpy as np
 
-    from brier_report.kinds.binary.maps import apply
+    from brier_report.kinds.binary.recalibration import apply
 
     models = {each["name"]: each for each in read_results(archive_at(archive))["models"]}
     if model is not None and model not in models:

@@ -13,6 +13,7 @@ from brier_report.base.text import printable, quoted
 from brier_report.change.parts import compare
 from brier_report.evidence.evidence import Evidence
 from brier_report.evidence.manifest import Change, Profile
+from brier_report.kinds import kind_of
 
 
 class Previous:
@@ -47,7 +48,7 @@ def require_intact(folder: Path) -> None:
 
 
 def change_since(folder: Path, new: Evidence, name_leavers: bool) -> Change:
-    change = compare(open_evidence(folder, new.connection), new, name_leavers)
+    change = compare(open_evidence(folder, new.connection), new, kind_of(new.params), name_leavers)
     profile = None if change.parts else Profile.of(read_results(folder))
     return change.model_copy(update={"old_digest": digest_of(folder), "old_profile": profile})
 

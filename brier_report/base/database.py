@@ -153,3 +153,11 @@ class Query:
     def _fresh_name(self) -> str:
         self._names += 1
         return f"x{self._names}"
+
+
+def to_zone(utc: str, zone: str | None) -> str:
+    return f"timezone({literal(zone)}, ({utc})::TIMESTAMPTZ)" if zone else utc
+
+
+def from_zone(local: str, zone: str) -> str:
+    return f"timezone({literal(zone)}, {local})::TIMESTAMP"

@@ -8,26 +8,26 @@ from typing import Literal
 import numpy as np
 
 from brier_report.base.database import ID_ORDER, value
-from brier_report.base.threads import Helpers
 from brier_report.change import reissues
 from brier_report.evaluation import arrays
 from brier_report.evaluation.baselines import Reference
+from brier_report.evaluation.scorer import AnyScorer
 from brier_report.evaluation.segments import by_group
 from brier_report.evidence.evidence import Evidence
 from brier_report.evidence.manifest import Movement, NewlyScored, Shift, ShiftName
 from brier_report.results import Estimate, Segment
-from brier_report.stats.sample import Scored
+from brier_report.stats.losses import Scored
 
 TESTS = 3  # they share one error rate
 _READ = "^(status|outcome|probability_1|weight|issued_at|matures_at|cluster)$"
 
 
-def newly_scored(old: Evidence, new: Evidence) -> NewlyScored:
+def newly_scored(old: Evidence, new: Evidence, scorer: AnyScorer) -> NewlyScored:
     """With ids on both sides, `reissues.find` must have run."""
     told_by, relation = _newcomers(old, new)
     new.connection.execute(f"CREATE OR REPLACE TEMP TABLE newcomers AS {relation}")
     level = 1 - (1 - new.params.level) / TESTS
-    earlier, later = _figures(old, level), _figures(replace(new, records="newcomers"), level)
+    earlier, later = _figures(old, scorer, level), _figures(replace(new, records="newcomers"), scorer, level)
     new.connection.execute("DROP TABLE newcomers")
     return NewlyScored(
         earlier=earlier.n if earlier else 0,
@@ -55,7 +55,7 @@ def _newcomers(old: Evidence, new: Evidence) -> tuple[Literal["id", "issue_date"
     return None, scored
 
 
-def _figures(evidence: Evidence, level: Decimal) -> Segment | None:
+def _figures(evidence: Evidence, scorer: AnyScorer, level: Decimal) -> Segment | None:
     """The first model's, with the scored records as one group."""
     size = value(evidence.connection, f"SELECT count(*) FROM {evidence.having('scored')}")
     if not size:
@@ -65,14 +65,14 @@ def _figures(evidence: Evidence, level: Decimal) -> Segment | None:
         params=evidence.params.model_copy(update={"level": level, "segments": [], "baselines": [], "bands": 1}),
         manifest=evidence.manifest.model_copy(update={"models": evidence.manifest.models[:1]}),
     )
-    scored = arrays.load(evidence, "scored", size, Helpers()).scored
-    return as_one_group(scored)
+    scored = arrays.load(evidence, scorer, "scored", size).scored
+    return as_one_group(scorer, scored)
 
 
-def as_one_group(scored: Scored) -> Segment:
+def as_one_group(scorer: AnyScorer, scored: Scored) -> Segment:
     everyone = arrays.Groups("", [""], np.zeros(scored.design.n, np.int16))
-    own_rate = Reference("", "own_rate", None, scored.design.rate, None, None)
-    return by_group(scored, everyone, own_rate, [0], Helpers())[0][0]
+    own_rate = Reference("", "own_rate", None, None, scored.rows(0).own_rate())
+    return by_group(scorer, scored, everyone, own_rate, [0])[0][0]
 
 
 def shifts(earlier: Segment, later: Segment) -> list[Shift]:

@@ -6,10 +6,10 @@ from brier_report.base.database import ID_ORDER, Connection, first_of, literal, 
 from brier_report.base.spelling import label_key
 from brier_report.change import conventions, reissues
 from brier_report.change.newly_scored import newly_scored
+from brier_report.evaluation.scorer import AnyScorer
 from brier_report.evidence.evidence import Evidence
 from brier_report.evidence.exact import moments
 from brier_report.evidence.manifest import Change, ChangePart
-from brier_report.kinds.binary.totals import totals
 
 _IDS_KEPT = 100
 _OLD_LABEL, _NEW_LABEL = label_key("o.label"), label_key("n.label")
@@ -39,10 +39,10 @@ _STEPS = (
 )
 
 
-def compare(old: Evidence, new: Evidence, name_leavers: bool = True) -> Change:
+def compare(old: Evidence, new: Evidence, scorer: AnyScorer, name_leavers: bool = True) -> Change:
     """Both must be in one connection. An archive may name only its own records, and so not those that have left."""
     connection = new.connection
-    before, after = totals(old, "probability_1"), totals(new, "probability_1")
+    before, after = scorer.totals(old, "probability_1"), scorer.totals(new, "probability_1")
     differences = conventions.differing(old, new)
     has_ids = old.manifest.has_ids and new.manifest.has_ids
     reissued = reissues.find(old, new, differences) if has_ids else 0
@@ -52,7 +52,7 @@ def compare(old: Evidence, new: Evidence, name_leavers: bool = True) -> Change:
         parts=[],
         conventions=differences,
         reissued=reissued,
-        newly_scored=newly_scored(old, new),
+        newly_scored=newly_scored(old, new, scorer),
     )
     if not has_ids:
         return change.model_copy(update={"why_no_parts": "the records are known only by their row numbers"})
@@ -65,7 +65,7 @@ def compare(old: Evidence, new: Evidence, name_leavers: bool = True) -> Change:
 
     connection.execute(f"CREATE OR REPLACE TEMP TABLE moved AS {_moved(old, new, differences)}")
     error, weight = _sums(connection, "was", "old_p", "old_y", "old_w")
-    steady_error, steady_weight = before.brier * before.scored.weight - error, before.scored.weight - weight
+    steady_error, steady_weight = before.brier * before.weight - error, before.weight - weight
     parts, score = [], before.brier
     nameable = "true" if name_leavers else f"id IN (SELECT id FROM {new.records})"
     first_ids = f"arg_min(id, ({ID_ORDER}), {_IDS_KEPT}) FILTER ({nameable})"

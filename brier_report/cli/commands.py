@@ -143,9 +143,9 @@ def diff(given: Namespace) -> int:
 
 
 def template(given: Namespace) -> int:
-    from brier_report.pipeline.template import own_template
+    from brier_report.kinds.binary import BINARY
 
-    _create(Path(given.file), own_template().read_bytes())
+    _create(Path(given.file), BINARY.notebook.read_bytes())
     print(f"Wrote {printable(given.file)}. Add your cells, then name it in --template.")
     return 0
 

@@ -1,19 +1,19 @@
 """A cohort's records of one status, as arrays. Ids stay in the database."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from brier_report.base.database import literal, rows, value
-from brier_report.base.threads import Helpers
+from brier_report.base.database import literal, rows, to_zone, value
 from brier_report.evidence.evidence import Evidence, group_order
-from brier_report.params.schema import Grouping
-from brier_report.stats.sample import Scored, scrambled
-from brier_report.stats.sampling import with_event_weight
-from brier_report.stats.uncertainty import Codes, Design, Plan, ones
+from brier_report.params.schema import Grouping, Params
+from brier_report.stats.losses import Scored
+from brier_report.stats.sample import groups_of, scrambled
+from brier_report.stats.uncertainty import Codes, Design, Floats, Plan, ones
 
 _ROWS_AT_ONCE = 20_000_000  # above this, columns are fetched one by one to halve the peak of memory
 _MOST_PERIODS = 24
@@ -34,6 +34,11 @@ class Groups:
     names: list[str]
     codes: Codes
 
+    def members(self) -> list[tuple[str, Codes]]:
+        """Each group that has any rows, with them."""
+        named = zip(self.names, groups_of(self.codes, len(self.names)), strict=True)
+        return [(name, rows) for name, rows in named if len(rows)]
+
 
 @dataclass(frozen=True)
 class Dates:
@@ -43,22 +48,42 @@ class Dates:
     groups: Groups
 
 
+S = TypeVar("S", bound=Scored)
+
+
+class Layout(ABC, Generic[S]):
+    """How a kind's forecasts and outcomes become arrays."""
+
+    @abstractmethod
+    def numbers(self, params: Params, column: str) -> list[str]:
+        """SQL for the numbers in one of the records' columns of forecasts."""
+
+    @abstractmethod
+    def scored(self, design: Design, outcomes: Codes, forecasts: list[list[Floats]]) -> S:
+        """`forecasts` holds each column's `numbers`."""
+
+
 @dataclass(frozen=True)
-class Arrays:
-    scored: Scored  # pending records have no outcome, and every `y` is false
+class Arrays(Generic[S]):
+    scored: S  # pending records have no outcome, and each is given 0
     segments: list[Groups]
     bands: Groups | None
     dates: Dates | None  # when scored records were issued, or when pending ones mature
 
 
-def load(evidence: Evidence, status: str, size: int, helpers: Helpers) -> Arrays:
+def load(evidence: Evidence, layout: Layout[S], status: str, size: int) -> Arrays[S]:
     params, is_scored = evidence.params, status == "scored"
     relation = evidence.having(status)
     is_clustered = is_scored and evidence.manifest.clustered_by and not params.serial
-    ranking = helpers.query(_cluster_ranks, evidence, relation) if is_clustered else None
-    forecasts = [*evidence.model_columns, *evidence.baseline_columns]
-    wanted = {name: f"{name}::DOUBLE" for name in [*forecasts, evidence.weight] if name}
-    wanted["y"] = "coalesce(outcome = 1, false)"
+    ranking = evidence.query(_cluster_ranks, relation) if is_clustered else None
+    forecasts = [
+        {f"{column}_{place}": sql for place, sql in enumerate(layout.numbers(params, column))}
+        for column in (*evidence.model_columns, *evidence.baseline_columns)
+    ]
+    wanted = {name: sql for numbers in forecasts for name, sql in numbers.items()}
+    if evidence.weight:
+        wanted["weight"] = "weight::DOUBLE"
+    wanted["y"] = "coalesce(outcome, 0)"
     groupings = {f"segment_{index + 1}": grouping for index, grouping in enumerate(params.segments)}
     if params.band_column and is_scored:
         groupings["band"] = Grouping.model_validate(params.band_column)
@@ -67,7 +92,7 @@ def load(evidence: Evidence, status: str, size: int, helpers: Helpers) -> Arrays
         wanted[slot] = f"enum_code({slot}::ENUM({', '.join(map(literal, known or ['']))}))::SMALLINT"
     dated, is_stated = ("issued_at", params.forecasts.issued_at) if is_scored else ("matures_at", params.has_window)
     if is_stated:
-        wanted["day"] = f"coalesce({dated}::DATE - DATE '0001-01-01', {_NO_DAY})::INTEGER"
+        wanted["day"] = f"coalesce({to_zone(dated, params.timezone)}::DATE - DATE '0001-01-01', {_NO_DAY})::INTEGER"
     if is_scored and params.serial:
         wanted["instant"] = "epoch_us(issued_at)"
 
@@ -75,7 +100,7 @@ def load(evidence: Evidence, status: str, size: int, helpers: Helpers) -> Arrays
     if ranking:
         columns["cluster"] = ranking.result()
     plan, units = Plan(level=float(params.level), weighted=bool(evidence.weight)), None
-    is_pooled = is_scored and set(columns) <= {forecasts[0], "y", "day", *groupings} and not params.recalibrate
+    is_pooled = is_scored and set(columns) <= {*forecasts[0], "y", "day", *groupings} and not params.recalibrate
     if not evidence.manifest.has_ids and not is_pooled:
         columns = _in_order_of_content(columns)
     if "instant" in columns:
@@ -83,13 +108,12 @@ def load(evidence: Evidence, status: str, size: int, helpers: Helpers) -> Arrays
         plan = Plan("serial", plan.level, plan.weighted, overlap)
     elif "cluster" in columns:
         units, plan = _cluster_units(columns["cluster"]), Plan("clustered", plan.level, plan.weighted)
-    design = Design(plan, columns["y"], columns.get("weight", ones(len(columns["y"]))), units)
-    if is_scored:
-        design = with_event_weight(design, columns[forecasts[0]])
+    design = Design(plan, columns.get("weight", ones(len(columns["y"]))), units)
+    scored = layout.scored(design, columns["y"], [[columns[name] for name in numbers] for numbers in forecasts])
     groups = {slot: Groups(grouping.column, names[slot], columns[slot]) for slot, grouping in groupings.items()}
     bands = groups.pop("band", None)
     dates = _dates(params.forecasts.issued_at or "", columns["day"]) if "day" in columns else None
-    return Arrays(Scored(design, [columns[name] for name in forecasts]), list(groups.values()), bands, dates)
+    return Arrays(scored, list(groups.values()), bands, dates)
 
 
 def _names(evidence: Evidence, relation: str, slot: str, grouping: Grouping) -> list[str]:

@@ -1,154 +1,129 @@
-"""All the results of one cohort."""
+"""All the results of one cohort, for any kind of forecast."""
 
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
-from brier_report.base.threads import Helpers, helpers_for, results_of
-from brier_report.evaluation import ledger, segments
-from brier_report.evaluation.arrays import Arrays
-from brier_report.evaluation.baselines import NOTHING_SCORED, Reference, references
+from brier_report.base.threads import Task, results_of, threads_for
+from brier_report.evaluation import arrays, segments
+from brier_report.evaluation.baselines import Reference, comparison, references
 from brier_report.evaluation.criteria import judge
-from brier_report.evaluation.reading import Reading, read
+from brier_report.evaluation.ledger import ledger
+from brier_report.evaluation.scorer import AnyLoaded, AnyScorer, Loaded, OwnFigures
 from brier_report.evidence.evidence import Evidence
 from brier_report.evidence.manifest import FORMAT
-from brier_report.kinds.binary import workload
-from brier_report.kinds.binary.model import evaluate_model
-from brier_report.kinds.binary.recalibration import recalibrated
-from brier_report.kinds.binary.totals import Totals
-from brier_report.results import (
-    Concentration,
-    Model,
-    Results,
-    Segment,
-    Timing,
-    Uncertainty,
-    Workload,
-)
-from brier_report.stats import scores
-from brier_report.stats.sample import Sample, Scored
+from brier_report.results import Concentration, Counts, Model, Results, Segment, Timing, Uncertainty
+from brier_report.stats.losses import Losses, Pair, Scored
 from brier_report.stats.uncertainty import Design, holm, verdict
 
-_AXIS_ENDS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
+_WORST_SHARES = (0.01, 0.1)  # of the records
 
 
-def evaluate_cohort(evidence: Evidence) -> tuple[Results, Scored]:
+def evaluate_cohort(evidence: Evidence, scorer: AnyScorer) -> tuple[Results, Scored]:
     """The results, and the scored records from which they came."""
-    counts, lines, all_have_weight = ledger.ledger(evidence)
-    evidence = replace(evidence, all_have_weight=all_have_weight)
-    with helpers_for(counts.records) as helpers:
-        reading = read(evidence, counts, helpers)
-        loaded, pending, exact = reading.scored, reading.pending, reading.models
-        scored, design = loaded.scored, loaded.scored.design
-        listing = helpers.query(ledger.shown_records, evidence, exact[0].scored.weight, scored)
-        models, concentration, expected = statistics(evidence, reading, helpers)
-        worked_row, contributions = listing.result()
-    weight = exact[0].scored.weight
-    prevalence = NOTHING_SCORED
-    if exact[0].rate is not None:
-        prevalence = replace(design.proportion(design.y, None, ""), value=float(exact[0].rate))
-    issued, maturing, change = loaded.dates, pending.dates, evidence.manifest.change
-    results = Results(
-        format=FORMAT,
-        kind="binary",
-        cohort=evidence.manifest.cohort,
-        counts=counts,
-        prevalence=prevalence,
-        total_weight=float(weight),
-        observed_events=float(exact[0].event_weight),
-        uncertainty=_uncertainty(design),
-        timing=Timing(
-            first_issued=issued.first if issued else None,
-            last_issued=issued.last if issued else None,
-            first_maturity=maturing.first if maturing else None,
-            last_maturity=maturing.last if maturing else None,
-            period=issued.period if issued else None,
-        ),
-        ledger=lines,
-        pending=workload.profile(pending, models[0].segments),
-        worked_row=worked_row,
-        contributions=contributions,
-        concentration=concentration,
-        workload=expected,
-        models=models,
-        change=change.model_dump() if change else None,
-    )
-    return replace(results, criteria=[judge(criterion, results) for criterion in evidence.params.criteria]), scored
+    counts, lines, all_have_weight = ledger(evidence, scorer.is_event)
+    with threads_for(counts.records):
+        loaded = load(replace(evidence, all_have_weight=all_have_weight), scorer, counts)
+        own = scorer.own_figures(loaded)
+        models, concentration = evaluate_models(loaded, scorer, own)
+        change = evidence.manifest.change
+        common = Results(
+            format=FORMAT,
+            kind=scorer.name,
+            cohort=evidence.manifest.cohort,
+            counts=counts,
+            total_weight=float(loaded.models[0].weight),
+            uncertainty=_uncertainty(loaded.scored.scored.design),
+            timing=_timing(loaded.scored.dates, loaded.pending.dates),
+            ledger=lines,
+            concentration=concentration,
+            models=models,
+            change=change.model_dump() if change else None,
+        )
+        results = own.of_cohort(common)
+    criteria = [judge(criterion, results) for criterion in evidence.params.criteria]
+    return replace(results, criteria=criteria), loaded.scored.scored
 
 
-def statistics(
-    evidence: Evidence, reading: Reading, helpers: Helpers
-) -> tuple[list[Model], list[Concentration], list[Workload]]:
-    """Every model's figures; then, for the first, where its error lies and what the pending records should bring."""
-    scored, exact = reading.scored.scored, reading.models
-    baselines, places = references(evidence, exact[0].rate, reading.baseline_columns), range(len(exact))
-    marks = [float(scored.forecasts[position].max(initial=0)) for position in places]
-    marks += [float(threshold.at) for threshold in evidence.params.thresholds]
-    reach = next((end for end in _AXIS_ENDS if max(marks) <= end), 1.0)
-    modelling = [helpers.start(_model, evidence, reading, position, baselines, reach, helpers) for position in places]
-    refitting = [helpers.start(recalibrated, evidence, scored, position, helpers) for position in places]
-    grouping = helpers.start(_groups, reading.scored, baselines[0], [float(each.brier or 0) for each in exact], helpers)
-    evaluated, refits, (by_segment, by_period) = results_of(modelling), results_of(refitting), grouping.result()
-    models = [
-        replace(model, recalibrated=refit, segments=found)
-        for (model, _, _), refit, found in zip(evaluated, refits, by_segment, strict=True)
-    ]
-    models[0] = replace(models[0], periods=by_period)
-    _, concentration, expected = evaluated[0]
-    return _with_rivals(models, scored, exact), concentration, expected
+def load(evidence: Evidence, scorer: AnyScorer, counts: Counts) -> AnyLoaded:
+    """Arrays of floats, and exact sums of the decimals as written."""
+    scored = evidence.query(arrays.load, scorer, "scored", counts.scored)
+    pending = evidence.query(arrays.load, scorer, "pending", counts.pending)
+    models = [evidence.query(scorer.totals, column) for column in evidence.model_columns]
+    columns = [evidence.query(scorer.totals, column) for column in evidence.baseline_columns]
+    return Loaded(evidence, scored.result(), pending.result(), results_of(models), results_of(columns))
+
+
+def evaluate_models(
+    loaded: AnyLoaded, scorer: AnyScorer, own: OwnFigures[Any]
+) -> tuple[list[Model], list[Concentration]]:
+    """Every model's figures, and where the first one's error lies."""
+    baselines = references(loaded)
+    modelling = [Task(_model, loaded, own, position, baselines) for position in range(len(loaded.models))]
+    grouping = Task(_groups, loaded, scorer, baselines[0])
+    evaluated, (by_segment, by_period) = results_of(modelling), grouping.result()
+    first, *rivals = (replace(model, segments=found) for (model, _), found in zip(evaluated, by_segment, strict=True))
+    _, concentration = evaluated[0]
+    return [replace(first, periods=by_period), *_against_first(rivals, loaded)], concentration
 
 
 def _model(
-    evidence: Evidence, reading: Reading, position: int, baselines: list[Reference], reach: float, helpers: Helpers
-) -> tuple[Model, list[Concentration], list[Workload]]:
+    loaded: AnyLoaded, own: OwnFigures[Any], position: int, baselines: list[Reference]
+) -> tuple[Model, list[Concentration]]:
     """A model's rows are held in order only while it is being evaluated."""
-    sample, sums, pending = reading.scored.scored.sample(position), reading.models[position], reading.pending
-    model = evaluate_model(evidence, reading.scored, position, sample, sums, baselines, reach, helpers)
-    outlook = workload.outlook(reading.scored, pending, position, sample, model.intercept)
-    model = replace(
-        model,
-        expected_pending_events=replace(outlook.expected(), value=float(sums.expected_pending)),
-        adjusted_pending_events=outlook.adjusted(),
-        pending_adjustment=outlook.adjustment,
-    )
-    if position:
-        return model, [], []
-    return model, scores.concentration(sample), workload.by_group(pending, outlook)
+    scored, totals = loaded.scored.scored, loaded.models[position]
+    sample = scored.sample(position)
+    comparing = [Task(comparison, reference, totals.brier, scored, position, sample) for reference in baselines]
+    model = totals.model(loaded.evidence.manifest.models[position])
+    if totals.brier is not None:
+        model = replace(model, brier=sample.score(sample.loss, totals.brier))
+    model = replace(own.of_model(model, position, sample), baselines=results_of(comparing))
+    return model, [] if position else _concentration(sample)
 
 
-def _with_rivals(models: list[Model], scored: Scored, exact: list[Totals]) -> list[Model]:
-    if len(models) == 1 or not scored.design.n:
-        return models
-    design = scored.design
-    first = exact[0].brier or Fraction(0)
+def _concentration(sample: Losses) -> list[Concentration]:
+    if not sample.loss.any():
+        return []
+    counts = sorted({max(1, round(share * sample.design.n)) for share in _WORST_SHARES})
+    return [Concentration(*each) for each in zip(counts, sample.error_shares(counts).tolist(), strict=True)]
+
+
+def _against_first(rivals: list[Model], loaded: AnyLoaded) -> list[Model]:
+    scored = loaded.scored.scored
+    if not scored.design.n:
+        return rivals
+    first, *others = (totals.brier or Fraction(0) for totals in loaded.models)
     gaps = [
-        scores.Pair(Sample(design, p), scored.forecasts[0]).difference((sums.brier or 0) - first)
-        for p, sums in zip(scored.forecasts[1:], exact[1:], strict=False)
+        Pair(scored.rows(place), scored.forecasts[0]).difference(own - first) for place, own in enumerate(others, 1)
     ]
-    rivals = [
-        replace(
-            model,
-            versus_first=gap,
-            versus_first_holm_p=p,
-            versus_first_verdict=verdict(gap.value, p, design.plan.level),
-        )
-        for model, gap, p in zip(models[1:], gaps, holm([gap.p_value for gap in gaps]), strict=True)
+    level = scored.design.plan.level
+    return [
+        replace(model, versus_first=gap, versus_first_holm_p=p, versus_first_verdict=verdict(gap.value, p, level))
+        for model, gap, p in zip(rivals, gaps, holm([gap.p_value for gap in gaps]), strict=True)
     ]
-    return [models[0], *rivals]
 
 
-def _groups(
-    loaded: Arrays, headline: Reference, briers: list[float], helpers: Helpers
-) -> tuple[list[list[Segment]], list[Segment]]:
+def _groups(loaded: AnyLoaded, scorer: AnyScorer, headline: Reference) -> tuple[list[list[Segment]], list[Segment]]:
     """Each model's segments, and the first model's periods."""
-    scored, level = loaded.scored, loaded.scored.design.plan.level
-    tables = [segments.by_group(scored, groups, headline, briers, helpers) for groups in loaded.segments]
+    scored, dates, briers = (
+        loaded.scored.scored,
+        loaded.scored.dates,
+        [float(each.brier or 0) for each in loaded.models],
+    )
+    tables = [segments.by_group(scorer, scored, groups, headline, briers) for groups in loaded.scored.segments]
     by_model = [[each for table in tables for each in table[position]] for position in range(len(briers))]
     periods = []
-    if loaded.dates and len(loaded.dates.groups.names) > 2:
-        periods = segments.by_group(scored, loaded.dates.groups, headline, briers[:1], helpers)[0]
+    if dates and len(dates.groups.names) > 2:
+        periods = segments.by_group(scorer, scored, dates.groups, headline, briers[:1])[0]
+    level = scored.design.plan.level
     return [segments.flagged(found, level) for found in by_model], segments.flagged(periods, level)
+
+
+def _timing(issued: arrays.Dates | None, maturing: arrays.Dates | None) -> Timing:
+    timing = Timing(first_issued=issued.first, last_issued=issued.last, period=issued.period) if issued else Timing()
+    return replace(timing, first_maturity=maturing.first, last_maturity=maturing.last) if maturing else timing
 
 
 def _uncertainty(design: Design) -> Uncertainty:
@@ -160,9 +135,5 @@ def _uncertainty(design: Design) -> Uncertainty:
         units=design.unit_count,
         degrees_of_freedom=None if design.why_no_inference else design.degrees_of_freedom,
         effective_size=design.total**2 / float(np.square(design.w).sum()) if plan.weighted and design.n else None,
-        event_units=design.class_units[0],
-        non_event_units=design.class_units[1],
         why_none=design.why_no_inference,
-        effective_events=design.effective_classes[0] if plan.weighted else None,
-        effective_non_events=design.effective_classes[1] if plan.weighted else None,
     )

@@ -2,59 +2,43 @@
 
 from dataclasses import replace
 
-from brier_report.base.threads import Helpers, results_of
+from brier_report.base.threads import Task, results_of
 from brier_report.evaluation.arrays import Groups
 from brier_report.evaluation.baselines import Reference
+from brier_report.evaluation.scorer import AnyScorer
 from brier_report.results import Segment
-from brier_report.stats.calibration import observed_to_expected
-from brier_report.stats.ranking import auc
-from brier_report.stats.sample import Scored, groups_of
-from brier_report.stats.scores import Pair
+from brier_report.stats.losses import Pair, Scored
 from brier_report.stats.uncertainty import Codes, holm, verdict
 
 
 def by_group(
-    scored: Scored, groups: Groups, headline: Reference, briers: list[float], helpers: Helpers
+    scorer: AnyScorer, scored: Scored, groups: Groups, headline: Reference, briers: list[float]
 ) -> list[list[Segment]]:
     """For each model whose score is in `briers`, a segment for each group that has scored records."""
 
     def of_each_model(name: str, members: Codes) -> list[Segment]:
         part = scored.subset(members)
-        share = part.design.total / scored.design.total
-        return [
-            _segment(groups.column, name, part, position, share, headline, whole_brier)
-            for position, whole_brier in enumerate(briers)
-        ]
+        return [of_model(name, part, position) for position in range(len(briers))]
 
-    named = zip(groups.names, groups_of(groups.codes, len(groups.names)), strict=True)
-    found = results_of([helpers.start(of_each_model, name, members) for name, members in named if len(members)])
+    def of_model(name: str, part: Scored, position: int) -> Segment:
+        sample, share = part.sample(position), part.design.total / scored.design.total
+        brier = sample.score(sample.loss)
+        difference, skill = headline.pair(part, position, sample).compare()
+        common = Segment(
+            column=groups.column,
+            value=name,
+            n=sample.design.n,
+            weight_share=share,
+            error_share=share * (brier.value or 0) / briers[position] if briers[position] else None,
+            brier=brier,
+            difference=difference,
+            skill=skill,
+            own_rate_skill=Pair(sample, sample.own_rate()).skill(),
+        )
+        return scorer.of_segment(common, sample)
+
+    found = results_of([Task(of_each_model, name, members) for name, members in groups.members()])
     return [[group[position] for group in found] for position in range(len(briers))]
-
-
-def _segment(
-    column: str, name: str, part: Scored, position: int, share: float, headline: Reference, whole_brier: float
-) -> Segment:
-    sample = part.sample(position)
-    design = sample.design
-    brier = design.average(sample.loss, "logit")
-    difference, skill = headline.pair(part, position, sample).compare()
-    own_rate = float(design.events > 0) if design.one_class else design.rate
-    return Segment(
-        column,
-        name,
-        n=design.n,
-        events=design.events,
-        weight_share=share,
-        error_share=share * (brier.value or 0) / whole_brier if whole_brier else None,
-        prevalence=design.proportion(design.y, None, ""),
-        mean_forecast=design.mean(sample.p),
-        brier=brier,
-        difference=difference,
-        skill=skill,
-        own_rate_skill=Pair(sample, own_rate).skill(),
-        auc=auc(sample),
-        observed_to_expected=observed_to_expected(sample),
-    )
 
 
 def flagged(segments: list[Segment], level: float) -> list[Segment]:

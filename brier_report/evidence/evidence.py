@@ -1,10 +1,12 @@
 """All that one cohort's report rests on: its records, the parameters and the manifest."""
 
 import re
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Concatenate
 
 from brier_report.base.database import Connection
+from brier_report.base.threads import P, T, Task, are_threaded
 from brier_report.evidence.manifest import Manifest
 from brier_report.params.schema import Grouping, Params
 
@@ -34,6 +36,18 @@ class Evidence:
         """The records of one status that carry weight."""
         weighty = " AND weight::DOUBLE > 0" if self.weight and not self.all_have_weight else ""
         return f"(SELECT * FROM {self.records} WHERE status = '{status}'{weighty})"
+
+    def query(self, work: Callable[Concatenate["Evidence", P], T], *args: P.args, **kwargs: P.kwargs) -> Task[T]:
+        """Start a task that uses the database, where each thread needs a cursor of its own."""
+        if not are_threaded():
+            return Task(work, self, *args, **kwargs)
+        cursor = self.connection.cursor()
+
+        def on_cursor() -> T:
+            with cursor:
+                return work(replace(self, connection=cursor), *args, **kwargs)
+
+        return Task(on_cursor)
 
 
 def group_order(grouping: Grouping, name: str) -> tuple[Any, ...]:

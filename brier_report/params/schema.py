@@ -319,6 +319,11 @@ class Params(Section):
     limitations: Many[Text] = Field([], description="The author's own limitations.")
 
     @property
+    def kind(self) -> str:
+        """The kind of forecast that these keys describe."""
+        return "binary"
+
+    @property
     def baseline_columns(self) -> list[str]:
         return [baseline.column for baseline in self.baselines if baseline.column]
 

@@ -13,6 +13,7 @@ from brier_report.base.errors import InputError
 from brier_report.base.text import listed, printable
 from brier_report.evidence.cohorts import Cohort, choose, safe_name
 from brier_report.execution.pool import KernelPool
+from brier_report.kinds import kind_of
 from brier_report.pipeline.cohort_maker import Builder, CohortMaker
 from brier_report.pipeline.finished import CohortRun, Run
 from brier_report.pipeline.job import default_jobs, make_job
@@ -56,7 +57,7 @@ def run_batch(asked: Request, options: Options, pool: KernelPool) -> Run:
             f"{printable(str(place.supersede(archive)))}."
             for archive in vanished
         ]
-        for name, content in index_files(study.params, cohorts, job.formats).items():
+        for name, content in index_files(study.params, kind_of(study.params).convention, cohorts, job.formats).items():
             place.publish_file(name, content)
         if not options.cohorts and all(cohort.state != "failed" for cohort in cohorts):
             place.finish_batch()

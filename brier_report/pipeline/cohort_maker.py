@@ -14,6 +14,7 @@ from brier_report.archive.load import read_manifest, read_results
 from brier_report.archive.run_folder import RunFolder
 from brier_report.base.database import parquet
 from brier_report.base.errors import InputError
+from brier_report.base.provenance import file_digest
 from brier_report.base.text import joined, printable
 from brier_report.evidence.cohorts import Cohort
 from brier_report.execution.process import ExecutionError
@@ -100,7 +101,7 @@ class CohortMaker:
         manifest = self._discretion.manifest(manifest, cohort).model_copy(update={"template_sha256": self._template})
         (folder / "manifest.json").write_bytes(manifest.model_dump_json(indent=1).encode() + b"\n")
         (folder / "params.yaml").write_bytes(self._params(cohort))
-        parts = [*(sums.file_digest(folder / name) for name in sums.EVIDENCE), *self._job.formats]
+        parts = [*(file_digest(folder / name) for name in sums.EVIDENCE), *self._job.formats]
         return hashlib.sha256(" ".join(parts).encode()).hexdigest()
 
     def _filed(self, cohort: Cohort, state: State, notices: list[str]) -> CohortRun:

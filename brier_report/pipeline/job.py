@@ -6,10 +6,10 @@ from pathlib import Path
 from brier_report.base.errors import InputError
 from brier_report.base.machine import cores, free_memory
 from brier_report.base.text import printable, quoted
+from brier_report.kinds import kind_of
 from brier_report.params.schema import Params
 from brier_report.pipeline.start import Options
 from brier_report.pipeline.task import Job
-from brier_report.pipeline.template import own_template
 
 _FORMATS = ("html", "pdf", "xlsx")
 _KERNEL_BYTES = 400_000_000
@@ -23,13 +23,7 @@ def make_job(params: Params, options: Options) -> Job:
         raise InputError(f"--formats has no {quoted(unknown[0])}. Choose from {', '.join(_FORMATS)}.")
     if (options.jobs is not None and options.jobs < 1) or options.timeout < 1:
         raise InputError("--jobs and --timeout must be 1 or more.")
-    if options.template:
-        template = _read_template(options.template)
-    else:
-        notebook = json.loads(own_template().read_bytes())
-        template = json.dumps(
-            {**notebook, "cells": [{**cell, "source": "".join(cell["source"])} for cell in notebook["cells"]]}
-        )
+    template = _read_template(options.template) if options.template else kind_of(params).template()
     return Job(params, template, not options.template, formats, options.timeout)
 
 

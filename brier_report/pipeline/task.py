@@ -1,6 +1,7 @@
 """The one task of a cohort, here or on a cluster: fill a folder of evidence until it is an archive."""
 
 import hashlib
+import inspect
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -12,11 +13,12 @@ from typing import Any
 from brier_report.archive import sums, worksheet
 from brier_report.archive.load import read_manifest
 from brier_report.base.database import parquet, reader
+from brier_report.base.provenance import file_digest
 from brier_report.evidence.evidence import Evidence
 from brier_report.execution.pool import KernelPool
 from brier_report.execution.process import ExecutionError
 from brier_report.export.notebook import is_plot_object
-from brier_report.kinds.binary import check
+from brier_report.kinds import kind_of
 from brier_report.params.schema import Params
 from brier_report.presentation.blocks import BLOCKS_MIME, RESULTS_MIME
 
@@ -40,7 +42,7 @@ def build(folder: Path, job: Job, pool: KernelPool) -> list[str]:
     is_large = (folder / "records.parquet").stat().st_size > _LARGE_FILE
     with reader(frugal=is_large) as connection, ThreadPoolExecutor(2) as helper:
         evidence = Evidence(connection, parquet(folder / "records.parquet"), job.params, manifest)
-        frozen = {name: sums.file_digest(folder / name) for name in sums.EVIDENCE} if not job.is_own_template else {}
+        frozen = {name: file_digest(folder / name) for name in sums.EVIDENCE} if not job.is_own_template else {}
         written = helper.submit(_worksheets, evidence, folder, job.formats)
         try:
             nbformat = import_module("brier_report.execution.notebook").nbformat
@@ -56,14 +58,14 @@ def build(folder: Path, job: Job, pool: KernelPool) -> list[str]:
         text = nbformat.v4.writes(notebook) + "\n"
         results = _results(notebook, manifest.model_dump_json(), text)
         if changed := [
-            name for name in frozen if not (folder / name).is_file() or sums.file_digest(folder / name) != frozen[name]
+            name for name in frozen if not (folder / name).is_file() or file_digest(folder / name) != frozen[name]
         ]:
             raise ExecutionError(f"the notebook changed {changed[0]}", text)
         exporters = loaded.result()
         made = {
             "report.ipynb": text.encode(),
             "results.json": results.encode(),
-            "check.py": Path(check.__file__).read_bytes(),
+            "check.py": Path(inspect.getfile(kind_of(job.params).check)).read_bytes(),
         }
         typeset = helper.submit(exporters.PDFExporter().from_notebook_node, notebook) if "pdf" in job.formats else None
         if "html" in job.formats:
@@ -98,9 +100,9 @@ def _worksheets(evidence: Evidence, folder: Path, formats: tuple[str, ...]) -> d
     """Write them, and return the digests of the large files."""
     worksheet.write_csv(evidence, folder / "worksheet.csv")
     if "xlsx" in formats:
-        worksheet.write_xlsx(evidence, folder / "worksheet.xlsx")
+        kind_of(evidence.params).write_xlsx(evidence, folder / "worksheet.xlsx")
     names = ["records.parquet", "worksheet.csv", *["worksheet.xlsx"] * ("xlsx" in formats)]
-    return {name: sums.file_digest(folder / name) for name in names}
+    return {name: file_digest(folder / name) for name in names}
 
 
 def _results(notebook: Any, manifest: str, text: str) -> str:

@@ -108,7 +108,7 @@ _CLAIMS: dict[Movement, str] = {
 }
 
 
-def story(newly: NewlyScored, conventions: list[str]) -> list[str]:
+def newly_scored_story(newly: NewlyScored, conventions: list[str]) -> list[str]:
     if not newly.later:
         which = (
             "scored record was issued after the earlier ones"

@@ -16,6 +16,7 @@ from brier_report.presentation.criterion_words import RESULTS
 from brier_report.presentation.index_figures import figure_sections
 from brier_report.presentation.words import (
     AFTER_THE_FACT,
+    Convention,
     baseline_label,
     cohort_name,
     level_name,
@@ -35,12 +36,16 @@ _COLUMNS = (
 )
 
 
-def index_files(params: Params, cohorts: Sequence[CohortRun], formats: Sequence[str]) -> dict[str, bytes]:
+def index_files(
+    params: Params, convention: Convention, cohorts: Sequence[CohortRun], formats: Sequence[str]
+) -> dict[str, bytes]:
     differences = [cohort.headline.difference if cohort.headline else Estimate(None) for cohort in cohorts]
     adjusted = [differences[0].p_value, *holm([each.p_value for each in differences[1:]])]
     verdicts = [verdict(each.value, p, float(params.level)) for each, p in zip(differences, adjusted, strict=True)]
     report = next((f"report.{kind}" for kind in ("html", "pdf") if kind in formats), "report.ipynb")
-    page = html.page(assemble([("", [as_data(block) for block in _blocks(params, cohorts, verdicts, report)])]))
+    page = html.page(
+        assemble([("", [as_data(block) for block in _blocks(params, convention, cohorts, verdicts, report)])])
+    )
     return {"summary.csv": _summary(cohorts, verdicts).encode(), "index.html": page.encode()}
 
 
@@ -79,7 +84,11 @@ def _summary(cohorts: Sequence[CohortRun], verdicts: Sequence[Verdict | None]) -
 
 
 def _blocks(
-    params: Params, cohorts: Sequence[CohortRun], verdicts: Sequence[Verdict | None], report: str
+    params: Params,
+    convention: Convention,
+    cohorts: Sequence[CohortRun],
+    verdicts: Sequence[Verdict | None],
+    report: str,
 ) -> list[Block]:
     columns = ", ".join(f"{by.period} of {by.column}" if by.period else by.column for by in params.cohorts.by)
     first = next((cohort.headline for cohort in cohorts if cohort.headline), None)
@@ -91,7 +100,7 @@ def _blocks(
     found: list[Block] = [
         Title(
             params.title or params.event.statement,
-            "Brier score reports · binary convention: 0 is perfect, 1 is the worst",
+            f"Brier score reports · {convention}",
             subtitle,
             list(params.about.items()),
         ),

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from brier_report.base.text import joined
 from brier_report.results import BaselineKind, Estimate
@@ -19,6 +19,16 @@ class Format(Protocol):
     """Writes a figure, with `more` digits than it usually has."""
 
     def __call__(self, value: float | None, *, more: int = 0) -> str: ...
+
+
+class Convention(NamedTuple):
+    """What a kind of forecast calls its score, and the worst that it can be."""
+
+    name: str
+    worst: int
+
+    def __str__(self) -> str:
+        return f"{self.name} convention: 0 is perfect, {self.worst} is the worst"
 
 
 def _minus(text: str) -> str:

@@ -12,12 +12,11 @@ from brier_report.base.spelling import name_key
 from brier_report.base.text import counted
 from brier_report.evidence.manifest import Manifest, RunCounts
 from brier_report.evidence.statuses import REASONS
-from brier_report.kinds.binary import scale
 from brier_report.params.schema import Params
 from brier_report.records import forecasts, ids, missing_events, outcomes, refusals
 from brier_report.records.cells import Cells
+from brier_report.records.decoder import Decoder, ForecastRows
 from brier_report.records.follow_up import records_query
-from brier_report.records.forecasts import ForecastRows
 from brier_report.records.moments import Moment, require_zone
 from brier_report.records.outcomes import OutcomeRows
 from brier_report.records.recurring import in_own_window
@@ -47,6 +46,7 @@ class Classified:
 def classify(
     connection: Connection,
     params: Params,
+    decoder: Decoder,
     folder: Path,
     scratch: Path,
     *,
@@ -57,7 +57,7 @@ def classify(
     """Leave `records` in the connection: a table, or a view of the Parquet file `sink`."""
     reader = Reader(connection, folder, scratch)
     try:
-        return _classify(reader, params, frames or Frames(), sink, as_history)
+        return _classify(reader, params, decoder, frames or Frames(), sink, as_history)
     except (InputError, duckdb.Error):
         reader.refuse_if_changed()
         raise
@@ -72,19 +72,21 @@ def write_records(connection: Connection, query: str, path: Path) -> None:
     connection.execute(f"COPY ({query}) TO {literal(path.absolute())} ({options})")
 
 
-def _classify(reader: Reader, params: Params, frames: Frames, sink: Path | None, as_history: bool) -> Classified:
+def _classify(
+    reader: Reader, params: Params, decoder: Decoder, frames: Frames, sink: Path | None, as_history: bool
+) -> Classified:
     connection = reader.connection
     connection.execute(f"CREATE TYPE reason AS ENUM ({', '.join(map(literal, REASONS))})")
     if params.timezone:
         require_zone(connection, params.timezone)
     as_of = fixed_moment(connection, params.as_of, "as_of", params) if params.as_of else None
-    forecast_cells, outcome_cells, numbered = _open_tables(reader, params, frames)
+    forecast_cells, outcome_cells, numbered = _open_tables(reader, params, decoder, frames)
     two_tables = outcome_cells is not forecast_cells
     allow_memory_for(connection, forecast_cells.table.size)
 
-    predicted = forecasts.read_forecasts(forecast_cells, params, as_of)
+    predicted = forecasts.read_forecasts(forecast_cells, params, decoder, as_of)
     outcome_query = Query(outcome_cells.table.relation) if two_tables else predicted.query
-    observed = outcomes.read_outcomes(outcome_cells, outcome_query, params, as_of, numbered, two_tables)
+    observed = outcomes.read_outcomes(outcome_cells, outcome_query, params, decoder, as_of, numbered, two_tables)
     forecast_parts, outcome_parts = _shared_id(params)
     clustered_by = [params.forecasts.cluster] if params.forecasts.cluster else []
     if len(forecast_parts) < len(params.forecasts.id):
@@ -109,8 +111,7 @@ def _classify(reader: Reader, params: Params, frames: Frames, sink: Path | None,
         counts |= {"repeated_outcomes": 0, "replaced_outcomes": 0}  # they are the forecasts' rows again
     refusals.too_many_invalid(connection, params, forecast_cells.table, outcome_cells.table)
     refusals.no_common_records(connection, [*predicted.models, *params.baseline_columns], len(predicted.models))
-    if params.forecasts.scale == "percent" and not params.forecasts.scale_confirmed:
-        scale.refuse_unlikely_percentages(forecast_cells, params, predicted)
+    decoder.refuse_doubtful(forecast_cells, params, predicted)
     if params.outcomes.absent == "negative" and not params.outcomes.complete:
         missing_events.refuse_if_incomplete(connection, params, outcome_cells.table, strays, as_of)
     tables = [forecast_cells, outcome_cells] if two_tables else [forecast_cells]
@@ -211,14 +212,14 @@ def _in_words(moment: Moment) -> str:
     return f"strftime({moment.start}, '%Y-%m-%d %H:%M:%S UTC')"
 
 
-def _open_tables(reader: Reader, params: Params, frames: Frames) -> tuple[Cells, Cells, bool]:
+def _open_tables(reader: Reader, params: Params, decoder: Decoder, frames: Frames) -> tuple[Cells, Cells, bool]:
     """The forecasts' cells, the outcomes' (the same, for one table), and whether versions are plain numbers."""
     connection, given = reader.connection, params.outcomes
     own_sheet = given.sheet and name_key(given.sheet) != name_key(params.forecasts.sheet or "")
     two_tables = bool(given.path or own_sheet)
     if two_tables and not params.forecasts.id:
         raise InputError("forecasts.id is required with two sheets, which are joined by id and never by position.")
-    wanted = forecasts.named_columns(params) + ([] if two_tables else outcomes.named_columns(params))
+    wanted = forecasts.named_columns(params, decoder) + ([] if two_tables else outcomes.named_columns(params))
     first = second = reader.load("forecasts", params.forecasts, wanted, frames.forecasts)
     if two_tables:
         source = given.model_copy(update={"path": given.path or params.forecasts.path})

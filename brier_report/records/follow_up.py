@@ -5,16 +5,16 @@ from collections.abc import Collection
 from brier_report.base.database import ID_ORDER, Query, first_of
 from brier_report.evidence.statuses import REASONS
 from brier_report.params.schema import Params
+from brier_report.records.decoder import Says
 from brier_report.records.moments import Moment
-from brier_report.records.outcomes import Kind
 
 Cases = list[tuple[str, str]]  # a condition in SQL, and the reason that it gives
 
 _OUTCOME_FAULTS = {
-    Kind.CONFLICT: "conflicting_outcomes",
-    Kind.UNKNOWN: "unknown_label",
-    Kind.BAD_DATE: "bad_date",
-    Kind.BAD_FILTER_VALUE: "bad_filter_value",
+    Says.CONFLICT: "conflicting_outcomes",
+    Says.UNKNOWN: "unknown_label",
+    Says.BAD_DATE: "bad_date",
+    Says.BAD_FILTER_VALUE: "bad_filter_value",
 }
 
 
@@ -31,12 +31,13 @@ def records_query(
     query.define(follow_up=_as_reason(_follow_up(params, as_of, end, occurred)))
     lacking = " OR ".join(f"{slot} IS NULL" for slot, _ in slots)
     settled = f"(follow_up IS NULL OR follow_up IN ({_reasons_of('scored')}))"
-    outcome = f"(follow_up IS NULL AND kind = {Kind.EVENT})"
+    outcome = f"(follow_up IS NULL AND kind = {Says.EVENT})"
+    stored = f"CASE WHEN {outcome} THEN answer ELSE 0 END" if "answer" in names else f"{outcome}::TINYINT"
     columns = {
         "id": "coalesce(id, '(row ' || row || ')')",
         "reason": f"coalesce(invalid, CASE WHEN {lacking} THEN 'missing_forecast'::reason ELSE follow_up END)",
         "detail": "CASE WHEN fault IS NOT NULL THEN fault_detail WHEN invalid IS NOT NULL THEN outcome_detail END",
-        "outcome": f"CASE WHEN invalid IS NULL AND {settled} THEN {outcome}::TINYINT END",
+        "outcome": f"CASE WHEN invalid IS NULL AND {settled} THEN {stored} END",
         "label": "label" if "label" in names else "NULL::VARCHAR",
         "rounded": "rounded",
     }
@@ -46,10 +47,10 @@ def records_query(
     columns |= {name: name for name in groups}
     if "outcome_id" in names:
         columns["outcome_id"] = "outcome_id"
-    in_doubt = f"fault IS NULL AND kind <> {Kind.NON_EVENT}"
+    in_doubt = f"fault IS NULL AND kind <> {Says.NON_EVENT}"
     columns["left_out_as"] = first_of(
         [(f"invalid IS NULL OR NOT {settled}", "NULL"), (in_doubt, "'doubtful'"), (outcome, "'event'")],
-        f"CASE WHEN kind IS NULL OR kind IN ({Kind.EVENT}, {Kind.NON_EVENT}) THEN 'non_event' END",
+        f"CASE WHEN kind IS NULL OR kind IN ({Says.EVENT}, {Says.NON_EVENT}) THEN 'non_event' END",
     )
     if as_history:
         dates = [moment.end for moment in [end or occurred] if moment] + ["version_end"] * ("version_end" in names)
@@ -68,9 +69,9 @@ def hindsight(params: Params, names: Collection[str]) -> Cases:
     issued, end, occurred = (Moment.in_columns(name, names) for name in ("issued", "matures", "occurred"))
     cases: Cases = []
     if issued and occurred:
-        cases.append((f"kind = {Kind.EVENT} AND {issued.after(occurred)}", "event_before_forecast"))
+        cases.append((f"kind = {Says.EVENT} AND {issued.after(occurred)}", "event_before_forecast"))
         if params.outcomes.absent != "negative":  # in a file of events, another row settles nothing
-            cases.append((f"kind = {Kind.NON_EVENT} AND {issued.after(occurred)}", "forecast_after_outcome"))
+            cases.append((f"kind = {Says.NON_EVENT} AND {issued.after(occurred)}", "forecast_after_outcome"))
     if issued and end and (params.forecasts.window_to or params.forecasts.window_from):
         cases.append((issued.after(end), "forecast_after_outcome"))
     return cases
@@ -87,18 +88,18 @@ def _as_reason(cases: Cases) -> str:
 def _follow_up(params: Params, as_of: Moment | None, end: Moment | None, occurred: Moment | None) -> Cases:
     """Why an outcome is not simply what its row says. An open window is pending even once its event has occurred:
     events resolve first, so scoring only the resolved records would overstate their rate."""
-    cases = [(f"kind = {Kind.VOID}", "void_outcome")]
+    cases = [(f"kind = {Says.VOID}", "void_outcome")]
     if end:
         cases.append((f"{end.start} IS NULL", "window_not_started"))
         if as_of:
             cases.append((end.after(as_of), "window_open"))
     cases.append(("kind IS NULL", "no_event_listed" if params.outcomes.absent == "negative" else "no_outcome"))
-    cases.append((f"kind = {Kind.PENDING}", "no_outcome"))
-    cases.append((f"kind = {Kind.NOT_YET_SAID}", "outcome_after_as_of"))
+    cases.append((f"kind = {Says.PENDING}", "no_outcome"))
+    cases.append((f"kind = {Says.NOT_YET_SAID}", "outcome_after_as_of"))
     if occurred and end:
-        cases.append((f"kind = {Kind.EVENT} AND {occurred.after(end)}", "event_after_window"))
+        cases.append((f"kind = {Says.EVENT} AND {occurred.after(end)}", "event_after_window"))
     elif occurred and as_of and params.event.closed:
-        cases.append((f"kind = {Kind.EVENT} AND {occurred.after(as_of)}", "event_after_window"))
+        cases.append((f"kind = {Says.EVENT} AND {occurred.after(as_of)}", "event_after_window"))
     elif occurred and as_of:
         cases.append((occurred.after(as_of), "outcome_after_as_of"))
     return cases

@@ -1,24 +1,21 @@
 """The forecasts' table to one row for each record, with its probabilities, dates, weight and groups."""
 
-from copy import copy
-from dataclasses import dataclass, field
-
 from brier_report import limits
 from brier_report.base.database import Connection, Query, among, first_of, literal, rows
 from brier_report.base.errors import InputError
 from brier_report.base.spelling import group_key, name_key
 from brier_report.base.text import listed, quoted
 from brier_report.params.schema import Grouping, Params
-from brier_report.records import numbers
 from brier_report.records.cells import Cells, ranges
+from brier_report.records.decoder import Decoder, Fault, ForecastRows
 from brier_report.records.labels import BLANK, canonical
 from brier_report.records.moments import Moment
 from brier_report.records.times import PERIOD_FORMATS
 
 
-def named_columns(params: Params) -> list[str]:
+def named_columns(params: Params, decoder: Decoder) -> list[str]:
     given = params.forecasts
-    names = [*given.id, *given.probability, *params.baseline_columns, given.model, given.weight, given.cluster]
+    names = [*given.id, *decoder.forecast_columns(params), given.model, given.weight, given.cluster]
     names += [*date_columns(params), *given.where, params.band_column, *(group.column for group in _groupings(params))]
     return [name for name in names if name]
 
@@ -39,20 +36,7 @@ def _groupings(params: Params) -> list[Grouping]:
     return [*params.cohorts.by, *params.segments]
 
 
-@dataclass
-class ForecastRows:
-    """Rows of the forecasts' table that are in use. `columns` maps each name in the records to its SQL."""
-
-    query: Query
-    selected: str = "true"
-    everything: str = ""  # the relation before `where` and `as_of` set rows aside
-    columns: dict[str, str] = field(default_factory=dict)
-    models: list[str] = field(default_factory=list)
-    issued: Moment | None = None
-    counts: dict[str, int] = field(default_factory=dict)
-
-
-def read_forecasts(cells: Cells, params: Params, as_of: Moment | None) -> ForecastRows:
+def read_forecasts(cells: Cells, params: Params, decoder: Decoder, as_of: Moment | None) -> ForecastRows:
     given, table = params.forecasts, cells.table
     query = Query(table.relation)
     found = ForecastRows(query, models=list(given.probability))
@@ -71,11 +55,12 @@ def read_forecasts(cells: Cells, params: Params, as_of: Moment | None) -> Foreca
         _set_aside(cells, params, found, late)
 
     found.columns["id"] = _record_id(cells, query, given.id, model) if given.id else "row::VARCHAR"
-    # (condition, reason, column): the first that holds makes the record invalid
-    faults: list[tuple[str, str, str | None]] = (
-        [(f"{found.columns['id']} IS NULL", "blank_id", None)] if given.id else []
-    )
-    faults += _probabilities(cells, params, found, model)
+    # The first that holds makes the record invalid.
+    faults: list[Fault] = [(f"{found.columns['id']} IS NULL", "blank_id", None)] if given.id else []
+    faults += decoder.read_forecasts(cells, params, found)
+    found.numbers = {
+        name: decoder.numbers(params, name) for name in found.columns if name.startswith(("probability_", "baseline_"))
+    }
     faults += _window(cells, params, found)
     if given.weight:
         weight = found.columns["weight"] = cells.amount(query, given.weight)
@@ -92,14 +77,6 @@ def read_forecasts(cells: Cells, params: Params, as_of: Moment | None) -> Foreca
         [(condition, detail(name, table[name]) if name else "NULL") for condition, _, name in faults], "NULL::VARCHAR"
     )
     return found
-
-
-def probability_slots(params: Params) -> list[tuple[str, str, str]]:
-    """Each column of probabilities: its name in the records, that of its text as written, and its name in the file."""
-    slots = [(f"probability_{i}", f"written_{i}", name) for i, name in enumerate(params.forecasts.probability, 1)]
-    return slots + [
-        (f"baseline_{i}", f"written_baseline_{i}", name) for i, name in enumerate(params.baseline_columns, 1)
-    ]
 
 
 def numbered(connection: Connection, query: Query, cell: str, same: str = "spelling") -> str:
@@ -175,58 +152,9 @@ def _long_models(cells: Cells, params: Params, query: Query, selected: str) -> t
     return names, query.add(first_of(positions))
 
 
-def _probabilities(
-    cells: Cells, params: Params, found: ForecastRows, model: str | None
-) -> list[tuple[str, str, str | None]]:
-    given = params.forecasts
-    opposite = set(map(name_key, given.complement))
-    slots = probability_slots(params)
-    faults: list[tuple[str, str, str | None]] = []
-    for _, _, name in slots if given.scale is None else ():
-        _refuse_unstated_scale(cells, found, name, given.missing)
-    rounded = []
-    for slot, written, name in slots:
-        complement = "true" if name_key(name) in opposite else "false"
-        flipped = [str(i + 1) for i, each in enumerate(found.models) if name_key(each) in opposite]
-        if model and slot == "probability_1" and flipped and complement == "false":
-            complement = f"{model} IN ({', '.join(flipped)})"
-        cell = cells.table[name]
-        read = numbers.probability(found.query, cell, given.scale, given.missing, complement)
-        found.columns[slot] = read.text
-        found.columns[written] = f"CASE WHEN {cell} IS DISTINCT FROM {read.text} THEN {cell} END"
-        faults.append((read.invalid, "bad_probability", name))
-        rounded.append(read.rounded)
-    found.columns["rounded"] = " OR ".join(rounded)
-    return faults
-
-
-def _refuse_unstated_scale(cells: Cells, found: ForecastRows, name: str, missing: list[str]) -> None:
-    """Parses this column alone: planning a query takes time that grows with the square of its steps."""
-    cell, query = cells.table[name], copy(found.query)
-    condition = numbers.probability(query, cell, None, missing, "false").above_one
-    # Only text that does not start with "0." can be above 1, and that test is nearly free.
-    # The suspects get a table, or DuckDB would fold every step of the parsing into one filter on all the rows.
-    suspect = f"NOT prefix({cell}, '0.') OR contains(lower({cell}), 'e')"
-    if cell in cells.table.numbers:
-        suspect = f"{cells.table.numbers[cell]} > 1"
-    cells.connection.execute(f"CREATE TABLE suspects AS FROM {cells.table.relation} WHERE {suspect}")
-    relation = query.sql.replace(cells.table.relation, "suspects")
-    examples = rows(
-        cells.connection, f"SELECT {cell}, {found.columns['id']} FROM {relation} WHERE {condition} ORDER BY row LIMIT 4"
-    )
-    cells.connection.execute("DROP TABLE suspects")
-    if examples:
-        shown = ", ".join(f"{quoted(written)} (id {quoted(key or BLANK)})" for written, key in examples)
-        raise InputError(
-            f"{cells.where(name)} holds values above 1: {shown}.",
-            "If they are percentages, add forecasts.scale: percent. If they are mistakes, add "
-            "forecasts.scale: fraction, and they count as invalid.",
-        )
-
-
-def _window(cells: Cells, params: Params, found: ForecastRows) -> list[tuple[str, str, str | None]]:
+def _window(cells: Cells, params: Params, found: ForecastRows) -> list[Fault]:
     given, issued = params.forecasts, found.issued
-    faults: list[tuple[str, str, str | None]] = []
+    faults: list[Fault] = []
     if issued:
         found.columns |= issued.as_columns("issued")
         faults.append((f"{issued.start} IS NULL", "bad_date", given.issued_at))
@@ -249,12 +177,12 @@ def _window(cells: Cells, params: Params, found: ForecastRows) -> list[tuple[str
     return faults
 
 
-def _groups(cells: Cells, params: Params, found: ForecastRows) -> list[tuple[str, str, str | None]]:
+def _groups(cells: Cells, params: Params, found: ForecastRows) -> list[Fault]:
     slots = [(f"cohort_{i + 1}", group, limits.COHORTS) for i, group in enumerate(params.cohorts.by)]
     slots += [(f"segment_{i + 1}", group, limits.SEGMENTS) for i, group in enumerate(params.segments)]
     if params.band_column:
         slots.append(("band", Grouping.model_validate(params.band_column), limits.BANDS))
-    faults: list[tuple[str, str, str | None]] = []
+    faults: list[Fault] = []
     for slot, group, most in slots:
         if group.period:
             moment = cells.moment(found.query, group.column)

@@ -2,11 +2,11 @@
 
 from fractions import Fraction
 
-from brier_report.base.database import Connection, rows, value
+from brier_report.base.database import Connection, rows, to_zone, value
 from brier_report.base.errors import InputError
 from brier_report.base.text import counted, listed
 from brier_report.params.schema import Params
-from brier_report.records.moments import Moment, interval, to_zone
+from brier_report.records.moments import Moment, interval
 from brier_report.sources.tables import Table
 
 _FEWEST_MISSED = 20  # if so many are due, the chance of none is 2 in a billion

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from brier_report.base.database import Connection, literal, rows
+from brier_report.base.database import Connection, from_zone, rows, to_zone
 from brier_report.base.errors import InputError
 from brier_report.base.text import quoted, suggestion
 from brier_report.params.values import horizon_parts
@@ -57,14 +57,6 @@ class Moment:
 def interval(horizon: str) -> str:
     count, unit = horizon_parts(horizon)
     return f"INTERVAL {count} {_SQL_UNITS[unit]}"
-
-
-def to_zone(utc: str, zone: str | None) -> str:
-    return f"timezone({literal(zone)}, ({utc})::TIMESTAMPTZ)" if zone else utc
-
-
-def from_zone(local: str, zone: str) -> str:
-    return f"timezone({literal(zone)}, {local})::TIMESTAMP"
 
 
 def require_zone(connection: Connection, zone: str) -> None:

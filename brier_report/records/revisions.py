@@ -2,8 +2,8 @@
 
 from brier_report.base.database import Connection, value
 from brier_report.params.schema import Params
+from brier_report.records.decoder import ForecastRows
 from brier_report.records.follow_up import hindsight
-from brier_report.records.forecasts import ForecastRows
 from brier_report.records.repeats import has_repeats, settle
 
 
@@ -18,13 +18,10 @@ def one_row_each(connection: Connection, params: Params, found: ForecastRows, re
         return _side_by_side(connection, params, found, relation)
     if found.issued and (dated or given.window_to or given.window_from):
         relation = _without_hindsight(connection, params, found, dated or f"{relation} f", key)
-    numeric = ("probability_", "baseline_", "weight")
-    values = [
-        f"{name}::DOUBLE" if name.startswith(numeric) else name
-        for name in found.columns
-        if not name.startswith(("written_", "fault_detail", "rounded", "label", "outcome_detail"))
-        and not name.endswith("_local")
-    ]
+    numbers = found.numbers | {"weight": ["weight::DOUBLE"]}
+    spellings = ("written_", "fault_detail", "rounded")
+    meant = [name for name in found.columns if not name.startswith(spellings) and not name.endswith("_local")]
+    values = [sql for name in meant for sql in numbers.get(name, [name])]
     ranking = [f"issued_at {'DESC' if given.keep == 'last' else 'ASC'} NULLS FIRST"] if given.keep else []
     settled = settle(connection, "forecasts", relation, key, ranking, values)
     found.counts |= {"repeated_forecasts": settled.repeated, "replaced_forecasts": settled.replaced}

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from brier_report.base.database import Connection, Query, first_of, literal, rows, value
+from brier_report.base.database import Connection, Query, first_of, from_zone, literal, rows, to_zone, value
 from brier_report.base.errors import InputError
 from brier_report.base.text import quoted
 from brier_report.params.schema import Params
-from brier_report.records.moments import Moment, from_zone, to_zone
+from brier_report.records.moments import Moment
 from brier_report.records.numbers import MISSING
 
 PERIOD_FORMATS = {

@@ -7,9 +7,9 @@ import numpy as np
 
 from brier_report.results import Band, Curve, Estimate, undefined
 from brier_report.stats.claims import confirmed
+from brier_report.stats.events import Events
 from brier_report.stats.sample import Sample, curve
 from brier_report.stats.student import two_sided_p
-from brier_report.stats.uncertainty import Design
 
 _SPAN = 2 / 3
 _SMOOTHED_POINTS = 300
@@ -46,7 +46,7 @@ def spiegelhalter_z(sample: Sample) -> Estimate:
     return Estimate(mean / se, p_value=two_sided_p(mean / se, df), method=method)
 
 
-def band(part: Sample, whole: Design, low: float | None, high: float | None, name: str | None = None) -> Band:
+def band(part: Sample, whole: Events, low: float | None, high: float | None, name: str | None = None) -> Band:
     design = part.design
     rate = design.proportion(design.y, None, "the band is empty", whole)
     mean = design.mean(part.p) if design.n else None
@@ -104,3 +104,14 @@ def spread(sample: Sample, reach: float) -> Curve:
     events, non_events = sample.levels.from_here_up
     places = np.append(np.searchsorted(sample.levels.forecast, edges[:-1]), len(events) - 1)
     return curve(edges, np.abs(np.diff(events[places] + non_events[places])) / sample.design.total)
+
+
+def log_loss(sample: Sample) -> Estimate:
+    """Never clipped: a certain forecast that was wrong makes it infinite."""
+    design = sample.design
+    likelihood = np.abs(~design.y - sample.p)
+    if wrong := design.count(likelihood == 0):
+        return undefined(
+            f"it is infinite: {wrong:,} certain {'forecast was' if wrong == 1 else 'forecasts were'} wrong"
+        )
+    return design.average(0 - np.log(likelihood), "log")

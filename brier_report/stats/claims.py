@@ -11,6 +11,7 @@ from statistics import NormalDist
 import numpy as np
 
 from brier_report.results import Estimate
+from brier_report.stats.events import Events
 from brier_report.stats.student import critical_value
 from brier_report.stats.tails import gap_p_value
 from brier_report.stats.uncertainty import Design, Floats
@@ -18,7 +19,7 @@ from brier_report.stats.uncertainty import Design, Floats
 _WEAKEST_Z = 0.5  # keeps an interval finite as its p-value nears 1
 
 
-def outcomes_p_value(design: Design, chances: Floats, stakes: Floats | float = 1.0) -> float:
+def outcomes_p_value(design: Events, chances: Floats, stakes: Floats | float = 1.0) -> float:
     """Whether the weighted sum of `stakes` over the events is what it would be if each event had these chances."""
     residual = design.y - chances
     residual *= stakes

@@ -1,4 +1,4 @@
-"""Scored records, and one model's forecasts sorted once for every statistic that needs an order."""
+"""Records of a binary event, and one model's forecasts sorted once for every statistic that needs an order."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,8 +8,10 @@ import numpy as np
 
 from brier_report.results import Curve
 from brier_report.stats.claims import outcomes_p_value
+from brier_report.stats.events import Events
+from brier_report.stats.losses import Forecast, Losses, Scored
 from brier_report.stats.runs import Runs
-from brier_report.stats.uncertainty import Codes, Design, Flags, Floats, Index, ones
+from brier_report.stats.uncertainty import Codes, Flags, Floats, Index, ones
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,10 @@ class Levels(Tally):
 
 
 @dataclass(frozen=True)
-class Sample:
-    """One model's rows. The tally, and all that is built on it, needs them in ascending order of forecast."""
+class Sample(Losses):
+    """One model's forecasts of a binary event. The tally, and all built on it, needs them in ascending order."""
 
-    design: Design
+    design: Events
     p: Floats
 
     def subset(self, index: Index) -> "Sample":
@@ -79,6 +81,31 @@ class Sample:
     def bias_p_value(self) -> float:
         """Of the events against the number that these forecasts expect."""
         return outcomes_p_value(self.design, self.p)
+
+    def loss_of(self, other: Forecast) -> Floats:
+        return squared_errors(other, self.design.y)
+
+    def own_rate(self) -> float:
+        return float(self.design.events > 0) if self.design.one_class else self.design.rate
+
+    def p_value_if_equal(self, other: Forecast) -> float:
+        # The two are equally good on a record whose true chance lies midway between them.
+        midway = self.p + other
+        midway /= 2
+        return outcomes_p_value(self.design, midway, other - self.p)
+
+    def error_shares(self, counts: list[int]) -> Floats:
+        design = self.design
+        if not design.pooled:
+            return super().error_shares(counts)
+        # Along the forecasts, each outcome's loss is already in order, which a stable sort exploits.
+        rows = np.concatenate([np.flatnonzero(design.y), np.flatnonzero(~design.y)[::-1]])
+        order = rows[np.argsort(-self.loss[rows], kind="stable")]
+        running = np.cumsum((self.loss * design.w)[order])
+        shares: Floats = (
+            np.interp(counts, np.append(0, np.cumsum(design.w[order])), np.append(0, running)) / running[-1]
+        )
+        return shares
 
     @cached_property
     def tally(self) -> Tally:
@@ -95,14 +122,15 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Scored:
-    """A row for each record. `forecasts` holds the models, then the baseline columns."""
-
-    design: Design
+class ScoredEvents(Scored):
+    design: Events
     forecasts: list[Floats]
 
-    def subset(self, index: Index) -> "Scored":
-        return Scored(self.design.subset(index), [column[index] for column in self.forecasts])
+    def subset(self, index: Index) -> "ScoredEvents":
+        return ScoredEvents(self.design.subset(index), [column[index] for column in self.forecasts])
+
+    def rows(self, position: int) -> Sample:
+        return Sample(self.design, self.forecasts[position])
 
     def sample(self, position: int) -> Sample:
         p, design = self.forecasts[position], self.design
@@ -118,7 +146,7 @@ class Scored:
         counts = np.diff(runs.edges).astype(float) if pooled else ones(len(keys))
         y = (keys & np.uint64(1)).astype(bool)
         keys >>= np.uint64(1)
-        return Sample(Design(design.plan, y, counts, pooled=pooled), keys.view(np.float64))
+        return Sample(Events(design.plan, counts, pooled=pooled, y=y), keys.view(np.float64))
 
 
 def squared_errors(p: Floats | float, y: Flags) -> Floats:

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, cast
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from brier_report.results import Estimate, Verdict, undefined
-from brier_report.stats.shortages import FEWEST_EVENTS, FEWEST_UNITS, Shortage
+from brier_report.stats.shortages import FEWEST_UNITS, Shortage
 from brier_report.stats.student import critical_value, two_sided_p
 
 Floats = NDArray[np.floating[Any]]
@@ -21,7 +21,6 @@ Scale = Literal["plain", "logit", "log", "cube root"]
 
 _NO_SPREAD = 1e-14
 _LEAST_LUMPY_FREEDOM = 3
-_AMPLE_EVENTS = 50 - 1e-9
 _UNVARYING = "it does not vary from record to record"
 _TOO_FEW_UNITS = {
     "independent": Shortage.EFFECTIVE_RECORDS,
@@ -47,18 +46,16 @@ class Plan:
 
 @dataclass(frozen=True)
 class Design:
-    """Rows with their outcomes, weights and units (clusters or dates). A pooled row's weight counts its records."""
+    """Rows with their weights and units (clusters or dates). A pooled row's weight counts its records."""
 
     plan: Plan
-    y: Flags
     w: Floats
     units: Codes | None = None
     pooled: bool = False
 
-    def subset(self, index: Index) -> "Design":
-        y = self.y[index]
-        w = self.w[index] if self.pooled or self.plan.weighted else ones(len(y))
-        return Design(self.plan, y, w, None if self.units is None else self.units[index], self.pooled)
+    def subset(self, index: Index) -> Self:
+        w = self.w[index] if self.pooled or self.plan.weighted else ones(len(self.w[index]))
+        return replace(self, w=w, units=None if self.units is None else self.units[index])
 
     @cached_property
     def total(self) -> float:
@@ -66,19 +63,7 @@ class Design:
 
     @cached_property
     def n(self) -> int:
-        return int(self.total) if self.pooled else len(self.y)
-
-    @cached_property
-    def events(self) -> int:
-        return self.count(self.y)
-
-    @cached_property
-    def rate(self) -> float:
-        return min(1.0, self.mean(self.y))
-
-    @property
-    def one_class(self) -> bool:
-        return self.events in (0, self.n)
+        return int(self.total) if self.pooled else len(self.w)
 
     def count(self, chosen: Flags) -> int:
         return int((self.w * chosen).sum() if self.pooled else np.count_nonzero(chosen))
@@ -102,46 +87,8 @@ class Design:
     def unit_count(self) -> int:
         return self.n if self.units is None or not self.n else int(self._ranks.max()) + 1
 
-    @cached_property
-    def class_units(self) -> tuple[int, int]:
-        """Events and non-events, counted by cluster."""
-        if self.plan.kind != "clustered":
-            return self.events, self.n - self.events
-        seen = np.zeros(2 * self.unit_count, bool)
-        seen[2 * self._ranks + self.y] = True
-        return int(np.count_nonzero(seen[1::2])), int(np.count_nonzero(seen[::2]))
-
-    @cached_property
-    def effective_classes(self) -> tuple[float, float]:
-        """Events and non-events, each as the number of equal weight that they are worth."""
-        if not self.plan.weighted or self.one_class:
-            return self.class_units
-        counts, evenness = self.class_units, (self._evenness(self.y), self._evenness(~self.y))
-        # A few events can miss the heavy weights by luck, and then look worth most just when they mislead most.
-        pooled = sum(counts) / (counts[0] / evenness[0] + counts[1] / evenness[1])
-        events, non_events = (
-            count * (own if count * own >= _AMPLE_EVENTS else min(own, pooled))
-            for count, own in zip(counts, evenness, strict=True)
-        )
-        return events, non_events
-
-    def _evenness(self, rows: Flags) -> float:
-        """Kish's count of these rows' weights, as a share of their number. A cluster counts once, at its mean."""
-        w = self.w.compress(rows)
-        if self.plan.kind == "clustered":
-            clusters = self._ranks.compress(rows)
-            sizes = np.bincount(clusters)
-            w = np.bincount(clusters, w)[sizes > 0] / sizes[sizes > 0]
-        return _kish(w) / len(w)
-
-    @cached_property
+    @property
     def _error_shortage(self) -> Shortage | None:
-        events, non_events = self.class_units
-        is_clustered = self.plan.kind == "clustered"
-        if events < FEWEST_EVENTS:
-            return Shortage.CLUSTERS_WITH_EVENTS if is_clustered else Shortage.EVENTS
-        if non_events < FEWEST_EVENTS:
-            return Shortage.CLUSTERS_WITH_NON_EVENTS if is_clustered else Shortage.NON_EVENTS
         if self.plan.kind == "serial" and self.unit_count < FEWEST_UNITS:
             return Shortage.DATES
         return self._unit_shortage(self._effective_units)
@@ -150,15 +97,14 @@ class Design:
         """A unit that outweighs the rest sets the mean, so its own error vanishes from the standard error."""
         return _TOO_FEW_UNITS[self.plan.kind] if effective_units < FEWEST_UNITS - 1e-9 else None
 
-    @cached_property
+    @property
     def shortage(self) -> Shortage | None:
         """What these records have too few of to bear an interval."""
-        if self._error_shortage:
-            return self._error_shortage
-        events, non_events = self.effective_classes
-        if events < FEWEST_EVENTS - 1e-9:
-            return Shortage.EFFECTIVE_EVENTS
-        return Shortage.EFFECTIVE_NON_EVENTS if non_events < FEWEST_EVENTS - 1e-9 else None
+        return self._error_shortage
+
+    @property
+    def _is_always_lumpy(self) -> bool:
+        return False
 
     @property
     def why_no_error(self) -> str | None:
@@ -174,7 +120,7 @@ class Design:
         return self.n if self.plan.is_simple or not self.n else self._units_worth(self.w)
 
     def _units_worth(self, w: Floats) -> float:
-        return _kish(w if self.units is None else self._by_unit(w))
+        return kish(w if self.units is None else self._by_unit(w))
 
     @cached_property
     def blocks(self) -> Codes:
@@ -241,7 +187,7 @@ class Design:
         squares = np.square(terms / max(float(terms.max()), -float(terms.min()), 1e-300))
         if not squares.any():
             return self.degrees_of_freedom
-        return min(self.degrees_of_freedom, max(_LEAST_LUMPY_FREEDOM, _whole(2 * _kish(squares) - 2)))
+        return min(self.degrees_of_freedom, max(_LEAST_LUMPY_FREEDOM, _whole(2 * kish(squares) - 2)))
 
     def estimate(
         self,
@@ -251,11 +197,11 @@ class Design:
         null: float | None = None,
         over: Sequence[Flags] = (),
         lumpy: bool = False,
+        top: float = 1,
     ) -> Estimate:
         """`null` is the value to test against. `over` lists the rows that it averages over, where not all of them.
 
-        `lumpy` marks a statistic whose error comes mostly from a few of the records. Under weights that leave few
-        effective events, every statistic is so.
+        `lumpy` marks a statistic whose error comes mostly from a few of the records. `top` ends the logit scale.
         """
         shortage, freedom = self._error_shortage, self.degrees_of_freedom
         if over and not shortage and not self.plan.is_simple:
@@ -265,25 +211,30 @@ class Design:
             return Estimate(value, why_no_interval=shortage.words)
         terms = self.error_terms(influence)
         se = math.sqrt(dot(terms, terms))
-        if se < _NO_SPREAD or (scale != "plain" and value <= 0) or (scale == "logit" and value >= 1):
+        if se < _NO_SPREAD or (scale != "plain" and value <= 0) or (scale == "logit" and value >= top):
             return Estimate(value, se=0.0, why_no_interval=_UNVARYING)
         if self.shortage:
             return Estimate(value, se, why_no_interval=self.shortage.words)
-        if lumpy or (self.plan.weighted and min(self.effective_classes) < 2 * FEWEST_EVENTS):
+        if lumpy or self._is_always_lumpy:
             freedom = min(freedom, self._lumpy_freedom(influence, terms))
         forward, backward, stretch = _SCALES[scale]
-        spread = se / stretch(value)
-        centre, reach = forward(value), spread * critical_value(self.plan.level, freedom)
-        p_value = None if null is None else two_sided_p((centre - forward(null)) / spread, freedom)
+        spread = se / top / stretch(value / top)
+        centre, reach = forward(value / top), spread * critical_value(self.plan.level, freedom)
+        p_value = None if null is None else two_sided_p((centre - forward(null / top)) / spread, freedom)
         method = f"influence function, {self.plan.kind}, t({freedom}) on the {scale} scale"
-        return Estimate(value, se, backward(centre - reach), backward(centre + reach), p_value, method)
+        return Estimate(value, se, top * backward(centre - reach), top * backward(centre + reach), p_value, method)
 
     def average(
-        self, values: Floats, scale: Scale = "plain", null: float | None = None, exact: float | None = None
+        self,
+        values: Floats,
+        scale: Scale = "plain",
+        null: float | None = None,
+        exact: float | None = None,
+        top: float = 1,
     ) -> Estimate:
         """The mean of `values`. `exact` replaces it where exact arithmetic has already given it."""
         mean = self.mean(values)
-        return self.estimate(mean if exact is None else exact, values - mean, scale, null)
+        return self.estimate(mean if exact is None else exact, values - mean, scale, null, top=top)
 
     def one_less_ratio(self, value: float, residual: Floats, denominator: Floats) -> Estimate:
         """Fieller's interval for 1 - A / B.
@@ -334,7 +285,7 @@ def dot(left: Floats, right: Floats) -> float:
     return float(np.einsum("i,i", left, right))
 
 
-def _kish(sizes: Floats) -> float:
+def kish(sizes: Floats) -> float:
     """Kish's count: how many units of equal size would fix a mean as well as these do."""
     return float(sizes.sum()) ** 2 / dot(sizes, sizes)
 

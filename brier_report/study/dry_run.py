@@ -6,6 +6,7 @@ from brier_report.base import scratch
 from brier_report.evaluation import criteria
 from brier_report.evaluation.evaluate import evaluate_cohort
 from brier_report.evidence.cohorts import Cohort
+from brier_report.kinds import kind_of
 from brier_report.results import Judgement, Results
 from brier_report.study.study import Request, Study, prepare
 
@@ -28,7 +29,7 @@ def dry_run(asked: Request, judge_cohorts: bool = True) -> DryRun:
         study = prepare(asked, folder, sink=folder / "records.parquet")
         with study.connection:
             whole = next(cohort for cohort in study.cohorts if not cohort.key)
-            results, _ = evaluate_cohort(study.evidence(whole))
+            results, _ = evaluate_cohort(study.evidence(whole), kind_of(study.params))
             return DryRun(
                 results, _judged_cohorts(study) if judge_cohorts and study.params.criteria else [], study.notes
             )
@@ -37,7 +38,7 @@ def dry_run(asked: Request, judge_cohorts: bool = True) -> DryRun:
 def _judged_cohorts(study: Study) -> list[tuple[Cohort, list[Judgement]]]:
     study = replace(study, previous=None)  # no criterion looks at the change
     return [
-        (cohort, evaluate_cohort(study.evidence(cohort))[0].criteria)
+        (cohort, evaluate_cohort(study.evidence(cohort), kind_of(study.params))[0].criteria)
         for cohort in study.cohorts
         if cohort.key and cohort.records >= study.params.cohorts.min_records
     ]

@@ -10,12 +10,11 @@ from brier_report.base.errors import InputError, MissingColumnError
 from brier_report.base.provenance import InputFile
 from brier_report.base.spelling import group_key, name_key
 from brier_report.base.text import printable
-from brier_report.base.threads import Helpers
 from brier_report.evaluation import arrays
 from brier_report.evidence.cohorts import Cohort
 from brier_report.evidence.evidence import Evidence
 from brier_report.evidence.manifest import History, Manifest, Recalibration
-from brier_report.kinds.binary.totals import totals
+from brier_report.kinds.binary import BINARY, recalibration
 from brier_report.params.files import load_params
 from brier_report.params.schema import Cohorts, Params
 from brier_report.records.classify import classify
@@ -65,7 +64,7 @@ class Past:
                 count(*) FILTER (excluded = 'late'), count(*) FILTER (excluded = 'evaluated')
             FROM history WHERE {condition}""",
         )[0]
-        rate = totals(evidence, "probability_1").rate
+        rate = BINARY.totals(evidence, "probability_1").rate
         return History(
             records=records,
             events=events,
@@ -80,7 +79,7 @@ class Past:
         )
 
     def _maps(self, evidence: Evidence, records: int) -> dict[str, list[Recalibration]]:
-        scored = arrays.load(evidence, "scored", records, Helpers()).scored
+        scored = arrays.load(evidence, BINARY, "scored", records).scored
         if scored.design.why_no_inference:
             return {}
         known = [name_key(name) for name in evidence.manifest.models]
@@ -88,7 +87,7 @@ class Past:
         for name in self.models:
             if name_key(name) in known or len(known) == len(self.models) == 1:
                 sample = scored.sample(known.index(name_key(name)) if len(known) > 1 else 0)
-                fits = [maps.fit(sample.tally, method) for method in self.evaluated.recalibrate]
+                fits = [recalibration.fit(sample.tally, method) for method in self.evaluated.recalibrate]
                 maps[name] = [fitted for fitted in fits if isinstance(fitted, Recalibration)]
         return maps
 
@@ -107,7 +106,7 @@ def load_past(connection: Connection, params: Params, manifest: Manifest, folder
             own = stated.model_copy(update={"cohorts": Cohorts(by=by, min_records=1)})
             try:
                 with connect(scratch / "history-spill") as separate:
-                    classified = classify(separate, own, path.parent, scratch, sink=sink, as_history=True)
+                    classified = classify(separate, own, BINARY, path.parent, scratch, sink=sink, as_history=True)
                 break
             except MissingColumnError:
                 if not by:

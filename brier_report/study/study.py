@@ -12,6 +12,7 @@ from brier_report.evaluation.criteria import require_known_models
 from brier_report.evidence.cohorts import Cohort, list_cohorts
 from brier_report.evidence.evidence import Evidence
 from brier_report.evidence.manifest import Manifest
+from brier_report.kinds import kind_of
 from brier_report.params.files import Settings, load_params, make_params
 from brier_report.params.schema import Params
 from brier_report.records.classify import Frames, classify
@@ -79,7 +80,9 @@ def prepare(asked: Request, scratch: Path, sink: Path | None = None) -> Study:
             from brier_report.archive.previous import Previous
 
             previous = Previous(asked.folder / os.path.expanduser(params.previous))
-        classified = classify(connection, params, asked.folder, scratch, frames=asked.frames, sink=sink)
+        classified = classify(
+            connection, params, kind_of(params), asked.folder, scratch, frames=asked.frames, sink=sink
+        )
         manifest = classified.manifest
         require_known_models(params.criteria, manifest.models)
         if params.history:

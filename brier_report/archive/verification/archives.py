@@ -13,6 +13,7 @@ from brier_report.base import scratch
 from brier_report.base.errors import InputError
 from brier_report.base.provenance import file_digest
 from brier_report.base.text import printable
+from brier_report.kinds import KINDS
 from brier_report.kinds.binary import check
 from brier_report.presentation.blocks import RESULTS_MIME
 
@@ -79,10 +80,11 @@ def _verify_one(folder: Path, rerun: bool) -> Verification:
 
 def _check_contents(folder: Path, rerun: bool, found: Verification) -> None:
     results = json.loads((folder / "results.json").read_bytes())
+    script = KINDS[results["kind"]].check
     with ThreadPoolExecutor(1) as helper:
         frozen = helper.submit(_against_records, folder)
-        counts, scores = check.recompute(folder)
-        found.faults.extend(check.disagreements(counts, scores, results))
+        counts, scores = script.recompute(folder)
+        found.faults.extend(script.disagreements(counts, scores, results))
         found.faults.extend(frozen.result())
     notebook = json.loads((folder / "report.ipynb").read_bytes())
     carried = [

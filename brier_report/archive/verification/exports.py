@@ -1,6 +1,7 @@
 """An archive's reports, held against what this package builds from its evidence. None of its code is run."""
 
 import hashlib
+import inspect
 import json
 import re
 import zipfile
@@ -14,17 +15,13 @@ from brier_report.api.report import Report
 from brier_report.archive.sums import OPTIONAL, REQUIRED, listed_digests
 from brier_report.archive.verification import releases
 from brier_report.archive.verification.verdict import Verification
-from brier_report.archive.worksheet import write_xlsx
 from brier_report.base import scratch
 from brier_report.base.provenance import versions
 from brier_report.base.text import printable
 from brier_report.evidence.evidence import Evidence
 from brier_report.export import html, pdf
 from brier_report.export.notebook import document_of
-from brier_report.kinds.binary import check
-from brier_report.kinds.binary.sections import SECTIONS
-from brier_report.pipeline.job import make_job
-from brier_report.pipeline.start import DEFAULT_TIMEOUT, Options
+from brier_report.kinds import kind_of
 from brier_report.presentation.blocks import BLOCKS_MIME, RESULTS_MIME
 
 _CHART = re.compile(r'"svg": "(?:[^"\\]|\\.)*+"|data:image/svg\+xml;base64,[\w+/=]*')
@@ -41,7 +38,7 @@ def check_exports(report: Report, evidence: Evidence, found: Verification) -> No
         found.not_checked.append(f"{', '.join(others)}, which only the archive's own release can rebuild")
     same = {}
     if "check.py" in names:
-        same["check.py"] = (folder / "check.py").read_text("utf-8") == Path(check.__file__).read_text("utf-8")
+        same["check.py"] = (folder / "check.py").read_text("utf-8") == inspect.getsource(kind_of(evidence.params).check)
     if "worksheet.xlsx" in names:
         same["worksheet.xlsx"] = _same_workbook(evidence, folder / "worksheet.xlsx")
     if "report.ipynb" in names:
@@ -72,13 +69,12 @@ def without_charts(text: str) -> str:
 
 
 def _same_sections(notebook: Any, report: Report, evidence: Evidence, found: Verification) -> bool:
-    options = Options(found.path, (), (), None, None, None, DEFAULT_TIMEOUT, lambda *_: None)
-    template = make_job(evidence.params, options).template
+    template = kind_of(evidence.params).template()
     if evidence.manifest.template_sha256 != hashlib.sha256(template.encode()).hexdigest():
         found.not_checked.append("what the author's own template adds to the report, or leaves out of it")
     elif not _follows(notebook, json.loads(template)):
         return False
-    sections = {f"<section {name}>": name for name in SECTIONS}
+    sections = {f"<section {name}>": name for name in kind_of(evidence.params).sections()}
     charts_differ = False
     for cell in notebook.cells:
         for shown in (output["data"] for output in cell.get("outputs", []) if BLOCKS_MIME in output.get("data", {})):
@@ -149,7 +145,7 @@ def _same_workbook(evidence: Evidence, filed: Path) -> bool:
     with scratch.held(scratch.new_folder()) as spool:
         fresh = spool / "archive" / filed.name
         fresh.parent.mkdir()
-        write_xlsx(evidence, fresh)
+        kind_of(evidence.params).write_xlsx(evidence, fresh)
         try:
             return all(ours == theirs for ours, theirs in zip_longest(_cells(fresh), _cells(filed)))
         except (zipfile.BadZipFile, ElementTree.ParseError):

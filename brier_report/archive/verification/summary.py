@@ -11,6 +11,7 @@ from brier_report.archive.load import read_manifest, read_results
 from brier_report.archive.verification import releases
 from brier_report.archive.verification.verdict import Verification
 from brier_report.base.text import printable, quoted
+from brier_report.kinds import kind_of
 from brier_report.kinds.binary.check import true_text
 from brier_report.params.files import load_params
 from brier_report.params.schema import Params
@@ -28,7 +29,7 @@ def check_summary(run: Path, archives: dict[str, Verification], rerun: bool) -> 
     first = next(iter(archives.values()))
     params = load_params(first.path / "params.yaml")
     cohorts = [_cohort(row, archives, params) for row in filed]
-    ours, fresh = _table(index_files(params, cohorts, ())["summary.csv"])
+    ours, fresh = _table(index_files(params, kind_of(params).convention, cohorts, ())["summary.csv"])
     # A run of some cohorts may list archives from an earlier release beside its own.
     made_by = min(
         (read_manifest(each.path).versions for each in archives.values()),
@@ -108,7 +109,7 @@ def _same_index(
         return True
     filed = (run / "index.html").read_bytes().decode(errors="replace")
     linked = [kind for kind in ("html", "pdf") if f'/report.{kind}"' in filed]
-    fresh = index_files(params, cohorts, linked)["index.html"].decode()
+    fresh = index_files(params, kind_of(params).convention, cohorts, linked)["index.html"].decode()
     if filed == fresh:
         first.checked.append("the run's index.html is what its archives give")
         return True

@@ -8,7 +8,7 @@ from brier_report.evaluation.arrays import Arrays, Groups
 from brier_report.results import Adjustment, Estimate, PendingProfile, Segment, Workload, undefined
 from brier_report.stats.logistic import Regression
 from brier_report.stats.pending import Shifted, adjusted_events, dependence_factor, expected_events
-from brier_report.stats.sample import Sample, Scored, groups_of
+from brier_report.stats.sample import Sample, ScoredEvents
 from brier_report.stats.uncertainty import Design, Floats, Index
 
 _RECENT_EVENTS = 100  # and as many non-events, which fixes the odds within about a fifth
@@ -39,7 +39,9 @@ class Outlook:
         return adjusted_events(self.shifted.subset(rows), self.w[rows], self.scored, self.factor)
 
 
-def outlook(scored: Arrays, pending: Arrays, position: int, sample: Sample, intercept: Estimate) -> Outlook:
+def outlook(
+    scored: Arrays[ScoredEvents], pending: Arrays[ScoredEvents], position: int, sample: Sample, intercept: Estimate
+) -> Outlook:
     """`sample` and `intercept` are the model's, on all the scored records."""
     p, w = pending.scored.forecasts[position], pending.scored.design.w
     if not len(p):
@@ -49,7 +51,7 @@ def outlook(scored: Arrays, pending: Arrays, position: int, sample: Sample, inte
     return Outlook(p, w, sample.design, dependence_factor(sample), adjustment, shifted)
 
 
-def _recent(scored: Arrays, position: int, pending: int) -> Adjustment | None:
+def _recent(scored: Arrays[ScoredEvents], position: int, pending: int) -> Adjustment | None:
     """The bias of the fewest latest periods that can measure it, or None if that takes them all.
 
     They hold as many records as are pending, or a quarter of those scored, lest the shift's error swamp the range.
@@ -63,7 +65,7 @@ def _recent(scored: Arrays, position: int, pending: int) -> Adjustment | None:
         for codes in (groups.codes, groups.codes.compress(design.y))
     )
     is_enough = (np.minimum(events, records - events) >= _RECENT_EVENTS) & (records >= min(pending, design.n / 4))
-    own = Scored(design, [scored.scored.forecasts[position]])
+    own = ScoredEvents(design, [scored.scored.forecasts[position]])
     for first in reversed(range(1, np.count_nonzero(is_enough))):
         recent = own.subset(np.flatnonzero((groups.codes >= first) & (groups.codes < periods)))
         if recent.design.shortage or recent.design.degrees_of_freedom < _RECENT_FREEDOM:
@@ -74,19 +76,18 @@ def _recent(scored: Arrays, position: int, pending: int) -> Adjustment | None:
     return None
 
 
-def by_group(pending: Arrays, coming: Outlook) -> list[Workload]:
+def by_group(pending: Arrays[ScoredEvents], coming: Outlook) -> list[Workload]:
     """Expected events, by the period in which records mature and by segment."""
     groupings: list[tuple[str | None, Groups]] = [(None, pending.dates.groups)] if pending.dates else []
     groupings += [(groups.column, groups) for groups in pending.segments]
     return [
         Workload(column, name, len(members), coming.expected(members), coming.adjusted(members))
         for column, groups in groupings
-        for name, members in zip(groups.names, groups_of(groups.codes, len(groups.names)), strict=True)
-        if len(members)
+        for name, members in groups.members()
     ]
 
 
-def profile(pending: Arrays, segments: list[Segment]) -> PendingProfile | None:
+def profile(pending: Arrays[ScoredEvents], segments: list[Segment]) -> PendingProfile | None:
     design = pending.scored.design
     if not design.n:
         return None
@@ -95,7 +96,7 @@ def profile(pending: Arrays, segments: list[Segment]) -> PendingProfile | None:
     pending_shares = {
         (groups.column, name): float(design.w[members].sum()) / design.total
         for groups in pending.segments
-        for name, members in zip(groups.names, groups_of(groups.codes, len(groups.names)), strict=True)
+        for name, members in groups.members()
     }
     if not scored_shares:
         return PendingProfile(mean)

@@ -107,3 +107,6 @@ def decision_curve(named: Named, everyone: Curve, thresholds: list[float], reach
     top = 1.05 * (everyone.y[0] or 0.1)
     strokes(axes, [((at, -top), (at, 2 * top)) for at in thresholds], color=GREY, linewidth=0.8, linestyle=":")
     return _finished(plot, entries, reach, top, bottom=-0.25 * top)
+
+
+ROC_AXES = ("Share of non-events alerted", "Share of events caught")

@@ -3,7 +3,7 @@
 from brier_report.evidence.manifest import Profile
 from brier_report.presentation import change_words
 from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph, Table
-from brier_report.presentation.change_words import part_ids, part_name, profile_rows, story
+from brier_report.presentation.change_words import newly_scored_story, part_ids, part_name, profile_rows, story
 from brier_report.presentation.figures import groups
 from brier_report.presentation.sections.subject import Subject
 from brier_report.presentation.words import score, signed
@@ -23,7 +23,7 @@ def blocks(subject: Subject) -> list[Block]:
         return [Heading("What changed"), Paragraph(f"There is nothing to compare with, because {why}.")] if why else []
     found: list[Block] = [Heading("What changed"), Paragraph(" ".join(story(change)))]
     if newly := change.newly_scored:
-        found.append(Paragraph(" ".join(change_words.story(newly, change.conventions))))
+        found.append(Paragraph(" ".join(newly_scored_story(newly, change.conventions))))
         if rows := change_words.rows(newly):
             note = (
                 f"Skill is against each side’s own event rate. The tests share the {subject.level} level. Each side’s "

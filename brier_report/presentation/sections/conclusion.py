@@ -31,7 +31,7 @@ def _comparison(subject: Subject) -> str:
     fractions = not subject.has_intervals
     ours = exact(model.brier.value, model.brier_exact if fractions else None)
     theirs = exact(baseline.brier.value, baseline.brier_exact if fractions else None)
-    opening = f"On {scope}, under the binary convention, the {kind}{whose} is {ours}"
+    opening = f"On {scope}, under the {subject.convention.name} convention, the {kind}{whose} is {ours}"
     gap = baseline.difference.value or 0
     if not gap:
         return f"{opening}, the same as that of {subject.baseline_name}."

@@ -67,7 +67,7 @@ def _cautions(subject: Subject) -> Iterator[str]:
     classes = f"{counted(uncertainty.event_units, unit)} with the event and {uncertainty.non_event_units:,} without"
     if subject.has_score and not subject.has_intervals:
         yield f"There are {uncertainty.why_none}, so there is no interval, test or verdict: {classes}."
-    elif subject.has_score and min(uncertainty.event_units, uncertainty.non_event_units) < _FEW_EVENTS:
+    elif subject.has_score and 0 < min(uncertainty.event_units, uncertainty.non_event_units) < _FEW_EVENTS:
         yield f"With only {classes}, the intervals are approximate and may be too narrow."
     freedom = uncertainty.degrees_of_freedom
     if freedom and freedom < _FEW_DEGREES_OF_FREEDOM and (uncertainty.weighted or uncertainty.kind != "independent"):

@@ -1,9 +1,9 @@
 """Rival models against the first, on the same records."""
 
 from brier_report.base.text import counted, joined, named
-from brier_report.kinds.binary.sections.discrimination import ROC_AXES
 from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph, Table
 from brier_report.presentation.figures import curves, groups
+from brier_report.presentation.figures.curves import ROC_AXES
 from brier_report.presentation.sections.baselines import READINGS
 from brier_report.presentation.sections.subject import Subject
 from brier_report.presentation.words import against, area, score, signed, stacked
@@ -85,6 +85,8 @@ def _disagreement(models: list[Model]) -> list[str]:
 
 def _figures(models: list[Model]) -> list[Block]:
     drawn = [(each.name, each.curves) for each in models[:MOST_DRAWN] if each.curves]
+    if not drawn:
+        return []
     reach = drawn[0][1].spread.x[-1]
     which = f"the first {MOST_DRAWN} models" if len(models) > MOST_DRAWN else "each model"
     points = [(each.name, each.mcb.value or 0, each.dsc.value or 0) for each in models[:MOST_DRAWN]]

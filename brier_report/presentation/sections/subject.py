@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from brier_report.base.text import are, named
+from brier_report.base.text import are, joined, named
 from brier_report.evidence.manifest import Manifest
-from brier_report.params.schema import Params
-from brier_report.presentation.words import AFTER_THE_FACT, level_name
+from brier_report.params.schema import Params, Range
+from brier_report.presentation.words import AFTER_THE_FACT, Convention, level_name
 from brier_report.results import Comparison, Model, Results
 
 
@@ -14,6 +14,7 @@ class Subject:
     results: Results
     params: Params
     manifest: Manifest
+    convention: Convention
 
     @property
     def model(self) -> Model:
@@ -64,3 +65,18 @@ class Subject:
 
     def record(self, key: str) -> str:
         return f"record {named(key)}" if self.manifest.has_ids else f"row {key}"
+
+
+def filters(subject: Subject) -> str:
+    sentences = []
+    for role, source in (("Forecasts", subject.params.forecasts), ("Outcomes", subject.params.outcomes)):
+        tests = []
+        for column, test in source.where.items():
+            if isinstance(test, Range):
+                ends = [f"{word} {end}" for word, end in (("from", test.start), ("up to", test.to)) if end]
+                tests.append(f"{named(column)} is {' '.join(ends)} inclusive")
+            else:
+                tests.append(f"{named(column)} is {joined([*map(named, test)], 'or')}")
+        sentences += [f"{role} where {joined(tests)}."] if tests else []
+        sentences += [f"Of an id’s {role.lower()}, the {source.keep} counts."] if source.keep else []
+    return " ".join(sentences)

@@ -1,16 +1,13 @@
 """The first screen: which event, which records, what score, against what, and what not to conclude."""
 
 from brier_report.base.text import counted, joined, named, sentence
-from brier_report.kinds.binary.sections.method import filters
 from brier_report.presentation import criterion_words
 from brier_report.presentation.blocks import Block, Facts, Heading, KeyFigures, Note, Paragraph, Table, Title
 from brier_report.presentation.sections.conclusion import conclusion
 from brier_report.presentation.sections.limitations import ALWAYS, warnings
-from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.sections.subject import Subject, filters
 from brier_report.presentation.words import baseline_label, cohort_name, interval, percent, score
 from brier_report.results import Judgement
-
-KICKER = "Brier score report · binary convention: 0 is perfect, 1 is the worst"
 
 _NO_BREAK = "\u00a0"
 
@@ -19,7 +16,12 @@ def blocks(subject: Subject) -> list[Block]:
     params, cohort = subject.params, subject.results.cohort
     subtitle = cohort_name(cohort) if cohort or params.cohorts.by else ""
     found: list[Block] = [
-        Title(params.title or params.event.statement, KICKER, subtitle, list(params.about.items())),
+        Title(
+            params.title or params.event.statement,
+            f"Brier score report · {subject.convention}",
+            subtitle,
+            list(params.about.items()),
+        ),
         Heading("Summary"),
         Paragraph(conclusion(subject), lead=True),
         KeyFigures(_key_figures(subject)),

@@ -2,10 +2,9 @@
 
 from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph
 from brier_report.presentation.figures import curves
+from brier_report.presentation.figures.curves import ROC_AXES
 from brier_report.presentation.sections.subject import Subject
 from brier_report.presentation.words import area, in_prose, percent
-
-ROC_AXES = ("Share of non-events alerted", "Share of events caught")
 
 
 def blocks(subject: Subject) -> list[Block]:

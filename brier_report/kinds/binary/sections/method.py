@@ -1,10 +1,10 @@
 """The method note: exactly what was scored, and how."""
 
 from brier_report.base.text import joined, named
-from brier_report.params.schema import Above, Range
+from brier_report.params.schema import Above
 from brier_report.params.values import horizon_in_words
 from brier_report.presentation.blocks import Block, Facts, Heading, Paragraph
-from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.sections.subject import Subject, filters
 from brier_report.presentation.words import NOT_STATED, score
 
 _METHODS = {
@@ -81,21 +81,6 @@ def _labels(subject: Subject) -> str:
     if (row := subject.results.worked_row) and row.label:
         text += f" For example, {subject.record(row.id)} has {named(row.label)} and counts as {row.outcome}."
     return text
-
-
-def filters(subject: Subject) -> str:
-    sentences = []
-    for role, source in (("Forecasts", subject.params.forecasts), ("Outcomes", subject.params.outcomes)):
-        tests = []
-        for column, test in source.where.items():
-            if isinstance(test, Range):
-                ends = [f"{word} {end}" for word, end in (("from", test.start), ("up to", test.to)) if end]
-                tests.append(f"{named(column)} is {' '.join(ends)} inclusive")
-            else:
-                tests.append(f"{named(column)} is {joined([*map(named, test)], 'or')}")
-        sentences += [f"{role} where {joined(tests)}."] if tests else []
-        sentences += [f"Of an id’s {role.lower()}, the {source.keep} counts."] if source.keep else []
-    return " ".join(sentences)
 
 
 def _horizon(subject: Subject) -> str:

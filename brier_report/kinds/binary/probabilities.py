@@ -1,19 +1,78 @@
-"""Percentages that never pass 1 may be fractions, which `scale: percent` would make a hundred times too small."""
+"""Columns of probabilities, and the checks that they are on the stated scale."""
 
 import math
+from copy import copy
 from dataclasses import dataclass
 from itertools import accumulate
 
 from brier_report.base.database import rows, value
 from brier_report.base.errors import InputError
+from brier_report.base.spelling import name_key
 from brier_report.base.text import quoted
 from brier_report.params.schema import Params
+from brier_report.records import numbers
 from brier_report.records.cells import Cells
-from brier_report.records.forecasts import ForecastRows, probability_slots
+from brier_report.records.decoder import Fault, ForecastRows
+from brier_report.records.labels import BLANK
 
 _TELLING = math.log(100)  # outcomes settle it where they are this much likelier, in logs, under one reading
 _USUAL_SHARE = 0.25  # of values up to 1, in other files, at which a file of nothing else is no surprise
 _LEAST_CHANCE = 0.001
+
+
+def probability_slots(params: Params) -> list[tuple[str, str, str]]:
+    """Each column of probabilities: its name in the records, that of its text as written, and its name in the file."""
+    slots = [(f"probability_{i}", f"written_{i}", name) for i, name in enumerate(params.forecasts.probability, 1)]
+    return slots + [
+        (f"baseline_{i}", f"written_baseline_{i}", name) for i, name in enumerate(params.baseline_columns, 1)
+    ]
+
+
+def read_probabilities(cells: Cells, params: Params, found: ForecastRows) -> list[Fault]:
+    given, model = params.forecasts, found.columns.get("model")
+    opposite = set(map(name_key, given.complement))
+    slots = probability_slots(params)
+    faults: list[Fault] = []
+    for _, _, name in slots if given.scale is None else ():
+        _refuse_unstated_scale(cells, found, name, given.missing)
+    rounded = []
+    for slot, written, name in slots:
+        complement = "true" if name_key(name) in opposite else "false"
+        flipped = [str(i + 1) for i, each in enumerate(found.models) if name_key(each) in opposite]
+        if model and slot == "probability_1" and flipped and complement == "false":
+            complement = f"{model} IN ({', '.join(flipped)})"
+        cell = cells.table[name]
+        read = numbers.probability(found.query, cell, given.scale, given.missing, complement)
+        found.columns[slot] = read.text
+        found.columns[written] = f"CASE WHEN {cell} IS DISTINCT FROM {read.text} THEN {cell} END"
+        faults.append((read.invalid, "bad_probability", name))
+        rounded.append(read.rounded)
+    found.columns["rounded"] = " OR ".join(rounded)
+    return faults
+
+
+def _refuse_unstated_scale(cells: Cells, found: ForecastRows, name: str, missing: list[str]) -> None:
+    """Parses this column alone: planning a query takes time that grows with the square of its steps."""
+    cell, query = cells.table[name], copy(found.query)
+    condition = numbers.probability(query, cell, None, missing, "false").above_one
+    # Only text that does not start with "0." can be above 1, and that test is nearly free.
+    # The suspects get a table, or DuckDB would fold every step of the parsing into one filter on all the rows.
+    suspect = f"NOT prefix({cell}, '0.') OR contains(lower({cell}), 'e')"
+    if cell in cells.table.numbers:
+        suspect = f"{cells.table.numbers[cell]} > 1"
+    cells.connection.execute(f"CREATE TABLE suspects AS FROM {cells.table.relation} WHERE {suspect}")
+    relation = query.sql.replace(cells.table.relation, "suspects")
+    examples = rows(
+        cells.connection, f"SELECT {cell}, {found.columns['id']} FROM {relation} WHERE {condition} ORDER BY row LIMIT 4"
+    )
+    cells.connection.execute("DROP TABLE suspects")
+    if examples:
+        shown = ", ".join(f"{quoted(written)} (id {quoted(key or BLANK)})" for written, key in examples)
+        raise InputError(
+            f"{cells.where(name)} holds values above 1: {shown}.",
+            "If they are percentages, add forecasts.scale: percent. If they are mistakes, add "
+            "forecasts.scale: fraction, and they count as invalid.",
+        )
 
 
 @dataclass(frozen=True)
@@ -28,7 +87,12 @@ class _Values:
 
 
 def refuse_unlikely_percentages(cells: Cells, params: Params, found: ForecastRows) -> None:
-    """Each file and model is judged alone: one export in fractions among percentages is the likeliest mistake."""
+    """Percentages that never pass 1 may be fractions, which would be made a hundred times too small.
+
+    Each file and model is judged alone: one export in fractions among percentages is the likeliest mistake.
+    """
+    if params.forecasts.scale != "percent" or params.forecasts.scale_confirmed:
+        return
     names, sizes = zip(*cells.table.files, strict=True)
     starts = ", ".join(
         f"({place}, {start})" for place, start in enumerate(accumulate([0, *sizes[:-1]])) if sizes[place]

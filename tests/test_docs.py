@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
-from reports import contents
+from support.reports import contents
+from support.studies import ROOT
 
 from brier_report.params.files import load_params
 

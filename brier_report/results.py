@@ -196,7 +196,7 @@ class Workload:
     value: str
     pending: int
     expected: Estimate
-    adjusted: Estimate
+    adjusted: Estimate = NOT_GIVEN
 
 
 @dataclass(frozen=True)
@@ -282,7 +282,7 @@ class Judgement:
     statistic: str
     min: float | None
     max: float | None
-    value: float | None
+    value: int | float | None
     status: Literal["met", "not_met", "undetermined"]
     why: str | None
     model: str | None = None  # None for a count or the event rate

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from brier_report.results import Curve
-from brier_report.stats.runs import Runs
 from brier_report.stats.sample import Levels, Sample, curve
+from brier_report.stats.stretches import Stretches
 from brier_report.stats.uncertainty import Codes, Floats
 
 _DRAWS = 400
@@ -16,7 +16,7 @@ _MOST_POINTS = 240
 
 @dataclass(frozen=True)
 class Fit:
-    """Runs of forecasts, each with the event rate that best fits it without ever falling."""
+    """Stretches of forecasts, each with the event rate that best fits it without ever falling."""
 
     first: Floats
     last: Floats
@@ -62,11 +62,11 @@ def consistency_band(sample: Sample) -> tuple[Curve, Curve]:
 
 
 def _pool(events: Floats, weight: Floats) -> tuple[Codes, Floats, Floats]:
-    """Pool adjacent violators, every falling run at once. Returns each block's start, events and weight."""
+    """Pool adjacent violators, every falling stretch at once. Returns each block's start, events and weight."""
     starts: Codes = np.arange(len(weight))
     budget = 20 * len(weight) + 100_000
     while budget > 0:
-        falling = Runs.split_by(np.greater, events / weight)
+        falling = Stretches.split_by(np.greater, events / weight)
         if falling.are_single_rows:
             return starts, events, weight
         budget -= len(weight)

@@ -10,7 +10,7 @@ from brier_report.results import Curve
 from brier_report.stats.claims import outcomes_p_value
 from brier_report.stats.events import Events
 from brier_report.stats.losses import Forecast, Losses, Scored
-from brier_report.stats.runs import Runs
+from brier_report.stats.stretches import Stretches
 from brier_report.stats.uncertainty import Codes, Flags, Floats, Index, ones
 
 
@@ -31,7 +31,7 @@ class Tally:
 
     def in_levels(self) -> "Levels":
         forecast = tied(self.forecast)
-        rows = Runs.of_equal(forecast)
+        rows = Stretches.of_equal(forecast)
         return Levels(rows.firsts(forecast), rows.sums(self.events), rows.sums(self.non_events), rows)
 
 
@@ -39,7 +39,7 @@ class Tally:
 class Levels(Tally):
     """A tally of distinct forecasts."""
 
-    rows: Runs  # of the tally from which it was made
+    rows: Stretches  # of the tally from which it was made
 
     @cached_property
     def from_here_up(self) -> tuple[Floats, Floats]:
@@ -50,7 +50,7 @@ class Levels(Tally):
         return events, non_events
 
     def coarsened(self, groups: int) -> tuple[Floats, Floats, Floats]:
-        """Mean forecast, event weight and weight of at most this many runs, none of them heavy or wide."""
+        """Mean forecast, event weight and weight of at most this many stretches, none of them heavy or wide."""
         if len(self.forecast) <= groups:
             return self.forecast, self.events, self.weight
         running = np.cumsum(self.weight)
@@ -141,9 +141,9 @@ class ScoredEvents(Scored):
         keys = p.view(np.uint64) << np.uint64(1)
         keys |= design.y
         keys.sort()
-        runs = Runs.of_equal(keys)
-        pooled, keys = not runs.are_single_rows, runs.firsts(keys)
-        counts = np.diff(runs.edges).astype(float) if pooled else ones(len(keys))
+        stretches = Stretches.of_equal(keys)
+        pooled, keys = not stretches.are_single_rows, stretches.firsts(keys)
+        counts = np.diff(stretches.edges).astype(float) if pooled else ones(len(keys))
         y = (keys & np.uint64(1)).astype(bool)
         keys >>= np.uint64(1)
         return Sample(Events(design.plan, counts, pooled=pooled, y=y), keys.view(np.float64))

@@ -11,8 +11,8 @@ from brier_report.results import Recalibrated, undefined
 from brier_report.stats import isotonic
 from brier_report.stats.logistic import Line, fit_line
 from brier_report.stats.losses import Pair
-from brier_report.stats.runs import Runs
 from brier_report.stats.sample import Sample, ScoredEvents, Tally, scrambled
+from brier_report.stats.stretches import Stretches
 from brier_report.stats.uncertainty import Codes, Design, Flags, Floats, holm, verdict
 
 FOLDS = 5
@@ -75,7 +75,7 @@ def apply(fitted: Recalibration, p: Floats) -> Floats:
 
 def cross_fit(sample: Sample, fold_of: Codes, methods: list[str]) -> dict[str, Floats | str]:
     """For each method, every record's forecast under a map fitted to the other folds; or why there is none."""
-    p, whole, equal = sample.p, sample.tally, Runs.of_equal(sample.p)
+    p, whole, equal = sample.p, sample.tally, Stretches.of_equal(sample.p)
     distinct = equal.firsts(p)
 
     def tally_of(chosen: Flags) -> Tally:

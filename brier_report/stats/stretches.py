@@ -1,4 +1,4 @@
-"""Runs of neighbouring rows: their sums, and a run's value spread back over its rows."""
+"""Stretches of neighbouring rows: their sums, and a stretch's value spread back over its rows."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,27 +9,27 @@ from numpy.typing import NDArray
 
 from brier_report.stats.uncertainty import Codes, Flags, Floats
 
-_SHORT = 8  # NumPy's routines for runs pay by the run, and those for codes by the row
+_SHORT = 8  # NumPy's routines for stretches pay by the stretch, and those for codes by the row
 
 
 @dataclass(frozen=True)
-class Runs:
-    _is_edge: Flags  # whether each row begins a run, then true for the end
+class Stretches:
+    _is_edge: Flags  # whether each row begins a stretch, then true for the end
 
     @classmethod
-    def of_equal(cls, ordered: NDArray[Any]) -> "Runs":
+    def of_equal(cls, ordered: NDArray[Any]) -> "Stretches":
         return cls.split_by(np.not_equal, ordered)
 
     @classmethod
-    def split_by(cls, test: np.ufunc, values: NDArray[Any]) -> "Runs":
-        """A run begins wherever `test` holds for a value and the one before it."""
+    def split_by(cls, test: np.ufunc, values: NDArray[Any]) -> "Stretches":
+        """A stretch begins wherever `test` holds for a value and the one before it."""
         is_edge = np.ones(len(values) + 1, bool)
         test(values[1:], values[:-1], out=is_edge[1:-1])
         return cls(is_edge)
 
     @cached_property
     def edges(self) -> Codes:
-        """Where each run begins, and where the last ends."""
+        """Where each stretch begins, and where the last ends."""
         return np.flatnonzero(self._is_edge)
 
     @property
@@ -54,7 +54,7 @@ class Runs:
 
     @cached_property
     def _codes(self) -> Codes | None:
-        """Each row's run, if runs are short."""
+        """Each row's stretch, if stretches are short."""
         if len(self._is_edge) > _SHORT * len(self.edges):
             return None
         codes = self._is_edge[:-1].astype(np.intp)

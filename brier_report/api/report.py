@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from brier_report.archive.pinned import PinnedFile
-    from brier_report.presentation.sections.subject import Subject
+    from brier_report.presentation.sections.evaluated import EvaluatedCohort
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,7 +65,7 @@ class Report:
     def conclusion(self) -> str:
         from brier_report.presentation.sections.conclusion import conclusion
 
-        return conclusion(self._subject)
+        return conclusion(self._evaluated)
 
     @property
     def records(self) -> "pd.DataFrame":
@@ -130,7 +130,7 @@ class Report:
         from brier_report.export.html import fragment
 
         _require(name, self._kind.sections(), "section")
-        data = [as_data(block) for block in self._kind.sections()[name](self._subject)]
+        data = [as_data(block) for block in self._kind.sections()[name](self._evaluated)]
         carried = json.dumps({"results_sha256": self._digest, "blocks": data}, ensure_ascii=False)
         shown = fragment(data, with_style=name == "summary")
         return Output({"text/plain": f"<section {name}>", "text/html": shown, BLOCKS_MIME: carried})
@@ -163,15 +163,15 @@ class Report:
         return f"<Report: Brier score {self.brier.value} on {counts.scored:,} of {counts.records:,} records>"
 
     @cached_property
-    def _subject(self) -> "Subject":
-        from brier_report.presentation.sections.subject import Subject
+    def _evaluated(self) -> "EvaluatedCohort":
+        from brier_report.presentation.sections.evaluated import EvaluatedCohort
 
-        return Subject(self.results, self._evidence.params, self._evidence.manifest, self._kind.convention)
+        return EvaluatedCohort(self.results, self._evidence.params, self._evidence.manifest, self._kind.convention)
 
     @cached_property
     def _blocks(self) -> list[Block]:
 
-        return [block for write in self._kind.sections().values() for block in write(self._subject)]
+        return [block for write in self._kind.sections().values() for block in write(self._evaluated)]
 
     @cached_property
     def _charts(self) -> dict[str, Chart]:

@@ -13,12 +13,12 @@ from brier_report.evaluation.scorer import L, Scorer, T
 from brier_report.evidence.evidence import Evidence
 from brier_report.params.schema import Params
 from brier_report.presentation.blocks import Block
-from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import Convention
 from brier_report.records.decoder import Decoder
 from brier_report.results import Results
 
-Sections = Mapping[str, Callable[[Subject], list[Block]]]
+Sections = Mapping[str, Callable[[EvaluatedCohort], list[Block]]]
 
 
 class Kind(Decoder, Scorer[S, T, L]):

@@ -112,7 +112,7 @@ def mapped_by_libraries(method, p, y, w, new):
 
 
 def blocks_of(section, report):
-    return section.blocks(report._subject)
+    return section.blocks(report._evaluated)
 
 
 def text_of(section, report):

@@ -2,7 +2,7 @@
 
 from brier_report.base.text import counted, joined, sentence
 from brier_report.presentation.blocks import Block, Facts, Heading, Paragraph, Table
-from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import (
     ABSENT,
     NOT_STATED,
@@ -24,10 +24,10 @@ READINGS: dict[Verdict | None, str] = {
 }
 
 
-def blocks(subject: Subject) -> list[Block]:
-    if not subject.has_score:
+def blocks(cohort: EvaluatedCohort) -> list[Block]:
+    if not cohort.has_score:
         return []
-    baselines = subject.model.baselines
+    baselines = cohort.model.baselines
     header = ["Baseline", "Its score", "Difference", "Skill"]
     rows = [
         [
@@ -38,11 +38,11 @@ def blocks(subject: Subject) -> list[Block]:
         ]
         for each in baselines
     ]
-    if subject.has_intervals:
+    if cohort.has_intervals:
         header.append("The forecasts have")
         rows = [[*row, READINGS[each.verdict]] for row, each in zip(rows, baselines, strict=True)]
-    note = subject.interval_note + "Only the first row is the headline comparison."
-    if subject.has_intervals:
+    note = cohort.interval_note + "Only the first row is the headline comparison."
+    if cohort.has_intervals:
         note += missing_intervals(part for each in baselines for part in (each.brier, each.difference, each.skill))
     if any(each.skill.value is None for each in baselines):
         note += " Skill is undefined where the baseline makes no error."
@@ -54,23 +54,23 @@ def blocks(subject: Subject) -> list[Block]:
             "forecasts. Skill is the share of the baseline’s error that they remove."
         ),
         Table(
-            f"The score of {score(subject.model.brier.value)} against each baseline",
+            f"The score of {score(cohort.model.brier.value)} against each baseline",
             header,
             "lrrrl"[: len(header)],
             rows,
             note,
         ),
-        Facts([(each.name, _chosen(subject, each)) for each in baselines]),
+        Facts([(each.name, _chosen(cohort, each)) for each in baselines]),
     ]
 
 
-def _chosen(subject: Subject, baseline: Comparison) -> str:
+def _chosen(cohort: EvaluatedCohort, baseline: Comparison) -> str:
     basis = sentence(f"Basis: {baseline.basis or NOT_STATED}")
-    history = subject.manifest.history
+    history = cohort.manifest.history
     if baseline.kind == "default":
         return "A default, because no baseline was declared: 0.5 for every record."
     if baseline.kind == "own_rate":
-        default = "A default, because no baseline was declared: " if baseline is subject.headline else ""
+        default = "A default, because no baseline was declared: " if baseline is cohort.headline else ""
         return (
             f"{default}{percent(baseline.constant)} for every record. It is fitted after the fact, to these records’ "
             "outcomes, so no constant scores better on them."

@@ -5,7 +5,7 @@ from brier_report.presentation import change_words
 from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph, Table
 from brier_report.presentation.change_words import newly_scored_story, part_ids, part_name, profile_rows, story
 from brier_report.presentation.figures import groups
-from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import score, signed
 from brier_report.results import plain
 
@@ -16,17 +16,17 @@ _ORDER = (
 )
 
 
-def blocks(subject: Subject) -> list[Block]:
-    change = subject.manifest.change
+def blocks(cohort: EvaluatedCohort) -> list[Block]:
+    change = cohort.manifest.change
     if change is None:
-        why = subject.manifest.no_change_because
+        why = cohort.manifest.no_change_because
         return [Heading("What changed"), Paragraph(f"There is nothing to compare with, because {why}.")] if why else []
     found: list[Block] = [Heading("What changed"), Paragraph(" ".join(story(change)))]
     if newly := change.newly_scored:
         found.append(Paragraph(" ".join(newly_scored_story(newly, change.conventions))))
         if rows := change_words.rows(newly):
             note = (
-                f"Skill is against each side’s own event rate. The tests share the {subject.level} level. Each side’s "
+                f"Skill is against each side’s own event rate. The tests share the {cohort.level} level. Each side’s "
                 "weights and dependence are allowed for, and the two sides are taken as independent of each other."
             )
             header = change_words.header(newly)
@@ -51,6 +51,6 @@ def blocks(subject: Subject) -> list[Block]:
             Table("The parts of the change", ["Part", "Change", "Records", "Ids"], "lrrl", rows, _ORDER, total),
         ]
     elif change.old_profile:
-        rows = profile_rows(change.old_profile, Profile.of(plain(subject.results)))
+        rows = profile_rows(change.old_profile, Profile.of(plain(cohort.results)))
         found.append(Table("The two runs side by side", ["Figure", "Earlier", "Now", "Change"], "lrrr", rows))
     return [*found, Paragraph(f"The earlier archive’s digest is {change.old_digest}.")]

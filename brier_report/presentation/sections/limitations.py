@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from brier_report.base.text import are, counted, joined, named
 from brier_report.presentation.blocks import Block, Bullets, Heading, Paragraph
-from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import area, in_prose, percent, plain
 
 ALWAYS = (
@@ -17,20 +17,20 @@ _FEW_DEGREES_OF_FREEDOM = 20
 _HUNDREDFOLD_TOO_LOW = 20
 
 
-def blocks(subject: Subject) -> list[Block]:
+def blocks(cohort: EvaluatedCohort) -> list[Block]:
     found: list[Block] = [
         Heading("Limitations"),
-        Bullets([*warnings(subject), *_cautions(subject), *_unstated(subject), ALWAYS], numbered=True),
+        Bullets([*warnings(cohort), *_cautions(cohort), *_unstated(cohort), ALWAYS], numbered=True),
     ]
-    if subject.params.limitations:
-        found += [Paragraph("The author adds:"), Bullets(subject.params.limitations)]
+    if cohort.params.limitations:
+        found += [Paragraph("The author adds:"), Bullets(cohort.params.limitations)]
     return found
 
 
-def warnings(subject: Subject) -> Iterator[str]:
+def warnings(cohort: EvaluatedCohort) -> Iterator[str]:
     """Those serious enough for the first screen."""
-    params = subject.params
-    for model in subject.results.models:
+    params = cohort.params
+    for model in cohort.results.models:
         if model.auc.high is not None and model.auc.high < 0.5:
             yield (
                 f"The labels may be reversed: {named(model.name)} gives events lower probabilities than non-events, "
@@ -43,9 +43,9 @@ def warnings(subject: Subject) -> Iterator[str]:
             yield (
                 f"The scale may be wrong: no forecast of {named(model.name)} is above "
                 f"{plain(model.highest_forecast or 0)}, yet the event rate is "
-                f"{percent(subject.results.prevalence.value)}. Fractions may have been read as percentages."
+                f"{percent(cohort.results.prevalence.value)}. Fractions may have been read as percentages."
             )
-    if not subject.has_score:
+    if not cohort.has_score:
         yield "There is no score. That is not a score of 0."
     if params.forecasts.held_out is False:
         yield "The author states that these records were used to fit the model, so the score is likely to flatter it."
@@ -54,20 +54,20 @@ def warnings(subject: Subject) -> Iterator[str]:
             "The probabilities are stated confidence. Nothing here validates such statements as probabilities on "
             "other questions or prompts."
         )
-    if subject.is_provisional and subject.has_score:
+    if cohort.is_provisional and cohort.has_score:
         yield (
-            f"This is not the final score: {subject.why_provisional}. If events resolve sooner than non-events, the "
+            f"This is not the final score: {cohort.why_provisional}. If events resolve sooner than non-events, the "
             "scored records overstate their rate."
         )
 
 
-def _cautions(subject: Subject) -> Iterator[str]:
-    params, counts, uncertainty = subject.params, subject.results.counts, subject.results.uncertainty
+def _cautions(cohort: EvaluatedCohort) -> Iterator[str]:
+    params, counts, uncertainty = cohort.params, cohort.results.counts, cohort.results.uncertainty
     unit = "cluster" if uncertainty.kind == "clustered" else "record"
     classes = f"{counted(uncertainty.event_units, unit)} with the event and {uncertainty.non_event_units:,} without"
-    if subject.has_score and not subject.has_intervals:
+    if cohort.has_score and not cohort.has_intervals:
         yield f"There are {uncertainty.why_none}, so there is no interval, test or verdict: {classes}."
-    elif subject.has_score and 0 < min(uncertainty.event_units, uncertainty.non_event_units) < _FEW_EVENTS:
+    elif cohort.has_score and 0 < min(uncertainty.event_units, uncertainty.non_event_units) < _FEW_EVENTS:
         yield f"With only {classes}, the intervals are approximate and may be too narrow."
     freedom = uncertainty.degrees_of_freedom
     if freedom and freedom < _FEW_DEGREES_OF_FREEDOM and (uncertainty.weighted or uncertainty.kind != "independent"):
@@ -107,37 +107,37 @@ def _cautions(subject: Subject) -> Iterator[str]:
             f"{are(counts.unmatched_outcomes, 'outcome row')} without a forecast in the input files. The forecasts "
             "may not cover the whole population."
         )
-    if subject.has_score:
-        yield from _about_baselines(subject)
-    if subject.has_intervals and uncertainty.kind == "independent":
+    if cohort.has_score:
+        yield from _about_baselines(cohort)
+    if cohort.has_intervals and uncertainty.kind == "independent":
         yield (
             "The intervals treat records as independent. If records share a customer, a day or an event, the "
             "intervals may be far too narrow."
         )
-    if not subject.manifest.has_ids:
+    if not cohort.manifest.has_ids:
         yield "Records have no id. They are known by their row, so repeats cannot be found."
 
 
-def _about_baselines(subject: Subject) -> Iterator[str]:
-    history = subject.manifest.history
-    if subject.headline.kind == "default":
+def _about_baselines(cohort: EvaluatedCohort) -> Iterator[str]:
+    history = cohort.manifest.history
+    if cohort.headline.kind == "default":
         yield (
             "No baseline was declared. The constant 0.5 that stands in is easy to beat when the event is rare or "
             "common."
         )
-    elif subject.headline.kind == "own_rate":
+    elif cohort.headline.kind == "own_rate":
         yield (
             "No baseline was declared. These records’ own event rate stands in, fitted after the fact. Beating it does "
             "not show that the forecasts beat a rule that could be used in their place."
         )
-    elif subject.headline.kind != "history" and not subject.headline.basis:
+    elif cohort.headline.kind != "history" and not cohort.headline.basis:
         yield (
-            f"How {subject.baseline_name} was chosen is not stated. One chosen after seeing the outcomes is no fair "
+            f"How {cohort.baseline_name} was chosen is not stated. One chosen after seeing the outcomes is no fair "
             "test."
         )
     if history and history.pooled:
         yield "This cohort has no history of its own, so the pooled history stands in."
-    if history and history.event.casefold() != subject.params.event.statement.casefold():
+    if history and history.event.casefold() != cohort.params.event.statement.casefold():
         yield f"The history words its event differently: {named(history.event)}. It may not be the same event."
     if history and not history.timing_checked and not history.ids_checked:
         yield "Without ids on both sides, nothing shows that the history leaves out the records under evaluation."
@@ -145,8 +145,8 @@ def _about_baselines(subject: Subject) -> Iterator[str]:
         yield "The dates do not show that every outcome in the history was knowable before the first forecast here."
 
 
-def _unstated(subject: Subject) -> Iterator[str]:
-    params, event = subject.params, subject.params.event
+def _unstated(cohort: EvaluatedCohort) -> Iterator[str]:
+    params, event = cohort.params, cohort.params.event
     stated = {
         "what one record is": event.unit,
         "the population": event.population,

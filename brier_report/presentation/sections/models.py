@@ -5,16 +5,16 @@ from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Par
 from brier_report.presentation.figures import curves, groups
 from brier_report.presentation.figures.curves import ROC_AXES
 from brier_report.presentation.sections.baselines import READINGS
-from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import against, area, score, signed, stacked
 from brier_report.results import Model
 
 MOST_DRAWN = 10
 
 
-def blocks(subject: Subject) -> list[Block]:
-    models = subject.results.models
-    if len(models) < 2 or not subject.has_score:
+def blocks(cohort: EvaluatedCohort) -> list[Block]:
+    models = cohort.results.models
+    if len(models) < 2 or not cohort.has_score:
         return []
     rows = [
         [
@@ -25,23 +25,23 @@ def blocks(subject: Subject) -> list[Block]:
         for each in models
     ]
     header = ["Model", "Brier score", "Minus the first", "AUC", "MCB", "DSC", "Against the first"]
-    note = subject.interval_note
-    if subject.has_intervals and len(models) > 2:
+    note = cohort.interval_note
+    if cohort.has_intervals and len(models) > 2:
         note += f"The last column is Holm-adjusted for {len(models) - 1} comparisons, and the intervals are not."
     return [
         Heading("Models"),
         Paragraph(
             f"{'Both' if len(models) == 2 else f'All {len(models)}'} models are scored on the same "
-            f"{counted(subject.results.counts.scored, 'record')}. {_findings(subject)}"
+            f"{counted(cohort.results.counts.scored, 'record')}. {_findings(cohort)}"
         ),
-        Table(f"Each model against {named(subject.model.name)}", header, "lrrrrrl", rows, note),
+        Table(f"Each model against {named(cohort.model.name)}", header, "lrrrrrl", rows, note),
         *map(Paragraph, _disagreement(models)),
-        *(_figures(models) if subject.has_intervals else []),
+        *(_figures(models) if cohort.has_intervals else []),
     ]
 
 
-def _findings(subject: Subject) -> str:
-    if why_none := subject.results.uncertainty.why_none:
+def _findings(cohort: EvaluatedCohort) -> str:
+    if why_none := cohort.results.uncertainty.why_none:
         return f"With {why_none}, their order says nothing about other records."
     sentences = []
     for verdict, claim in (
@@ -49,9 +49,9 @@ def _findings(subject: Subject) -> str:
         ("higher", "The error is higher for {}."),
         ("unclear", "There is no clear difference for {}."),
     ):
-        names = [named(each.name) for each in subject.results.models if each.versus_first_verdict == verdict]
+        names = [named(each.name) for each in cohort.results.models if each.versus_first_verdict == verdict]
         sentences += [claim.format(joined(names))] if names else []
-    return " ".join([f"Each is compared with {named(subject.model.name)}, record by record.", *sentences])
+    return " ".join([f"Each is compared with {named(cohort.model.name)}, record by record.", *sentences])
 
 
 def _disagreement(models: list[Model]) -> list[str]:

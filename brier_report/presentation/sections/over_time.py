@@ -2,13 +2,13 @@
 
 from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph
 from brier_report.presentation.figures import groups
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.sections.segments import findings, table
-from brier_report.presentation.sections.subject import Subject
 
 
-def blocks(subject: Subject) -> list[Block]:
-    periods, period = subject.model.periods, subject.results.timing.period
-    if not periods or not period or not (subject.has_intervals or any(each.flags for each in periods)):
+def blocks(cohort: EvaluatedCohort) -> list[Block]:
+    periods, period = cohort.model.periods, cohort.results.timing.period
+    if not periods or not period or not (cohort.has_intervals or any(each.flags for each in periods)):
         return []
     names = [each.value for each in periods]
     baseline = [(each.brier.value or 0) - (each.difference.value or 0) for each in periods]
@@ -18,7 +18,7 @@ def blocks(subject: Subject) -> list[Block]:
             lambda: groups.trend(
                 names, "Brier score", ("Forecasts", [each.brier for each in periods]), ("Baseline", baseline)
             ),
-            f"The score by {period}, with {subject.level} intervals where there are enough events. Watch its gap from "
+            f"The score by {period}, with {cohort.level} intervals where there are enough events. Watch its gap from "
             "the baseline.",
             f"Brier score of the forecasts and of the baseline by {period}. The table below has the values.",
         ),
@@ -38,8 +38,8 @@ def blocks(subject: Subject) -> list[Block]:
         Heading("Over time"),
         Paragraph(
             f"Records are grouped by the {period} in which their forecast was issued. The score moves with the event "
-            f"rate, even when the forecasts are as good as ever. {findings(subject, periods, period)}"
+            f"rate, even when the forecasts are as good as ever. {findings(cohort, periods, period)}"
         ),
         Figures(charts),
-        table(subject, f"By {period} of issue", period.capitalize(), periods),
+        table(cohort, f"By {period} of issue", period.capitalize(), periods),
     ]

@@ -3,7 +3,7 @@
 from brier_report.base.text import are, counted, joined, named, sentence
 from brier_report.evidence.statuses import REASONS, STATUSES
 from brier_report.presentation.blocks import Block, Bullets, Heading, Paragraph, Table
-from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import percent, score
 from brier_report.results import LedgerLine
 
@@ -24,9 +24,9 @@ _RUN_COUNTS = {
 }
 
 
-def blocks(subject: Subject) -> list[Block]:
-    results, counts = subject.results, subject.results.counts
-    key = "Ids" if subject.manifest.has_ids else "Rows"
+def blocks(cohort: EvaluatedCohort) -> list[Block]:
+    results, counts = cohort.results, cohort.results.counts
+    key = "Ids" if cohort.manifest.has_ids else "Rows"
     lines = [
         line
         for status in STATUSES
@@ -46,7 +46,7 @@ def blocks(subject: Subject) -> list[Block]:
             "worksheet.csv lists every record with its status.",
             ["Total", "", f"{counts.records:,}", percent(1), ""][:columns],
         ),
-        *map(Paragraph, filter(None, [_pending(subject), _bounds(subject), _adjustments(subject)])),
+        *map(Paragraph, filter(None, [_pending(cohort), _bounds(cohort), _adjustments(cohort)])),
     ]
     faults = [
         [record, sentence(REASONS[line.reason][1])[:-1], detail or ""]
@@ -57,7 +57,7 @@ def blocks(subject: Subject) -> list[Block]:
     if faults:
         caption = "Invalid records" + (f": {len(faults)} of {counts.invalid:,}" if len(faults) < counts.invalid else "")
         found.append(Table(caption, [key[:-1], "Fault", "As written"], "lll", faults))
-    if len(results.models) > 1 or subject.model.coverage.n > counts.scored:
+    if len(results.models) > 1 or cohort.model.coverage.n > counts.scored:
         rows = [
             [each.name, f"{each.coverage.n:,}", score(each.coverage.brier.value), score(each.brier.value)]
             for each in results.models
@@ -65,13 +65,13 @@ def blocks(subject: Subject) -> list[Block]:
         header = ["Model", "Its own records", "Score on those", f"Score on the common {counts.scored:,}"]
         note = "Scores on different records cannot be compared. The rest of this report uses the common records."
         found.append(Table("Each model’s coverage", header, "lrrr", rows, note))
-    if aside := _set_aside(subject):
+    if aside := _set_aside(cohort):
         found += [Paragraph("In the input files as a whole, these rows did not become records:"), Bullets(aside)]
     return found
 
 
-def _set_aside(subject: Subject) -> list[str]:
-    counts, files = subject.manifest.run_counts, subject.manifest.passed_over
+def _set_aside(cohort: EvaluatedCohort) -> list[str]:
+    counts, files = cohort.manifest.run_counts, cohort.manifest.passed_over
     lines = [
         f"{words.capitalize()}: {count:,}" for name, words in _RUN_COUNTS.items() if (count := getattr(counts, name))
     ]
@@ -98,12 +98,12 @@ def _row(line: LedgerLine, total: int) -> list[str]:
     ]
 
 
-def _pending(subject: Subject) -> str:
-    results, profile, timing = subject.results, subject.results.pending, subject.results.timing
+def _pending(cohort: EvaluatedCohort) -> str:
+    results, profile, timing = cohort.results, cohort.results.pending, cohort.results.timing
     if not profile:
         return ""
     text = f"{are(results.counts.pending, 'record')} pending, with a mean forecast of {percent(profile.mean_forecast)}"
-    text += f" against {percent(subject.model.mean_forecast.value)} for the scored ones." if subject.has_score else "."
+    text += f" against {percent(cohort.model.mean_forecast.value)} for the scored ones." if cohort.has_score else "."
     if profile.column:
         text += (
             f" Their mix differs most in {profile.column} {named(profile.value or '')}: "
@@ -115,8 +115,8 @@ def _pending(subject: Subject) -> str:
     return text
 
 
-def _bounds(subject: Subject) -> str:
-    counts, pending, void = subject.results.counts, subject.model.pending_bounds, subject.model.pending_and_void_bounds
+def _bounds(cohort: EvaluatedCohort) -> str:
+    counts, pending, void = cohort.results.counts, cohort.model.pending_bounds, cohort.model.pending_and_void_bounds
     sentences = []
     if counts.pending and pending.low is not None:
         sentences.append(
@@ -131,8 +131,8 @@ def _bounds(subject: Subject) -> str:
     return " ".join(sentences)
 
 
-def _adjustments(subject: Subject) -> str:
-    counts, parts = subject.results.counts, []
+def _adjustments(cohort: EvaluatedCohort) -> str:
+    counts, parts = cohort.results.counts, []
     if counts.rounded:
         parts.append(
             f"{counted(counts.rounded, 'record')} had a probability within 10⁻⁹ outside 0 to 1, moved to that end"

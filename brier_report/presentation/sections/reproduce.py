@@ -1,7 +1,7 @@
 """What the report was made from, and how to check it."""
 
 from brier_report.presentation.blocks import Block, Bullets, Code, Facts, Heading, Paragraph
-from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 
 _MOST_INPUTS = 12
 _COMMANDS = """\
@@ -10,8 +10,8 @@ brier-report verify . --rerun  # every figure, from the frozen records
 python check.py                # the score, with Python's standard library alone"""
 
 
-def blocks(subject: Subject) -> list[Block]:
-    manifest = subject.manifest
+def blocks(cohort: EvaluatedCohort) -> list[Block]:
+    manifest = cohort.manifest
     pairs = [
         (file.role.capitalize(), file.name + (f", {file.size:,} bytes, SHA-256 {file.sha256}" if file.sha256 else ""))
         for file in manifest.inputs[:_MOST_INPUTS]

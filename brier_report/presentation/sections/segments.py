@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from brier_report.base.text import joined, named
 from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph, Table
 from brier_report.presentation.figures import groups
-from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import area, percent, ratio, score
 from brier_report.results import Segment
 
@@ -17,27 +17,27 @@ _FLAGS = {
 }
 
 
-def blocks(subject: Subject) -> list[Block]:
-    segments = subject.model.segments
+def blocks(cohort: EvaluatedCohort) -> list[Block]:
+    segments = cohort.model.segments
     if not segments:
         return []
     found: list[Block] = [
         Heading("Segments"),
         Paragraph(
             "A good score overall can hide a weak group. A raw score follows the group’s event rate, so compare skill "
-            f"and calibration instead. {findings(subject, segments, 'segment')}"
+            f"and calibration instead. {findings(cohort, segments, 'segment')}"
         ),
     ]
     for column in dict.fromkeys(each.column for each in segments):
         members = [each for each in segments if each.column == column]
         found.append(Heading(f"By {column}", level=2))
         if any(each.brier.low is not None for each in members):
-            found.append(Figures([_chart(subject, column, members)]))
-        found.append(table(subject, f"Segments of {named(column)}", column, members))
+            found.append(Figures([_chart(cohort, column, members)]))
+        found.append(table(cohort, f"Segments of {named(column)}", column, members))
     return found
 
 
-def findings(subject: Subject, segments: Sequence[Segment], noun: str) -> str:
+def findings(cohort: EvaluatedCohort, segments: Sequence[Segment], noun: str) -> str:
     tested = sum((each.difference.p_value, each.observed_to_expected.p_value) != (None, None) for each in segments)
     untested = (
         f" {len(segments) - tested:,} of the {len(segments):,} could not be tested: their forecasts expect no event."
@@ -63,7 +63,7 @@ def findings(subject: Subject, segments: Sequence[Segment], noun: str) -> str:
     return f"{adjusted}, no {noun} is flagged as worse than the baseline or as forecast too high or too low.{untested}"
 
 
-def table(subject: Subject, caption: str, column: str, segments: Sequence[Segment]) -> Table:
+def table(cohort: EvaluatedCohort, caption: str, column: str, segments: Sequence[Segment]) -> Table:
     header = [column, "Records", "Event rate", "Mean forecast", "Brier score", "Skill", "O/E", "AUC", "Share of error"]
     rows = [
         [
@@ -78,13 +78,13 @@ def table(subject: Subject, caption: str, column: str, segments: Sequence[Segmen
         ]
         for each in segments
     ]
-    note = f"Skill is against {subject.baseline_name}. O/E is observed to expected events."
+    note = f"Skill is against {cohort.baseline_name}. O/E is observed to expected events."
     if any(None in (each.auc.value, each.skill.value, each.observed_to_expected.value) for each in segments):
         note += " A dash is undefined: every outcome is the same, the baseline makes no error, or no event is expected."
     return Table(caption, header, "l" + "r" * 8, rows, note)
 
 
-def _chart(subject: Subject, column: str, segments: list[Segment]) -> Chart:
+def _chart(cohort: EvaluatedCohort, column: str, segments: list[Segment]) -> Chart:
     crowded = len(segments) > _MOST_DRAWN
     chosen = sorted(segments, key=lambda each: (not each.flags, each.brier.low is None, each.skill.value or 0))[
         :_MOST_DRAWN
@@ -106,7 +106,7 @@ def _chart(subject: Subject, column: str, segments: list[Segment]) -> Chart:
     ]
     caption = (
         f"{f'The {_MOST_DRAWN} flagged or weakest segments' if crowded else 'Segments'}, lowest skill first, with "
-        f"{subject.level} intervals. Skill left of the line is worse than the baseline. A ratio right of the line "
+        f"{cohort.level} intervals. Skill left of the line is worse than the baseline. A ratio right of the line "
         "means more events than were forecast. A diamond is a flag"
         + (
             "; a ring has too little data for an interval."

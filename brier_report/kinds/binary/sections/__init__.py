@@ -25,9 +25,9 @@ from brier_report.presentation.sections import (
     segments,
     summary,
 )
-from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 
-SECTIONS: dict[str, Callable[[Subject], list[Block]]] = {
+SECTIONS: dict[str, Callable[[EvaluatedCohort], list[Block]]] = {
     "summary": summary.blocks,
     "method_note": method.blocks,
     "records": records.blocks,

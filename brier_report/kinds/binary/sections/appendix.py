@@ -2,19 +2,19 @@
 
 from brier_report.base.text import counted, named
 from brier_report.presentation.blocks import Block, Heading, Paragraph, Table
-from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import ABSENT, area, interval, p_value, ratio, score, signed
 from brier_report.results import Estimate
 
 
-def blocks(subject: Subject) -> list[Block]:
-    if not subject.has_score:
+def blocks(cohort: EvaluatedCohort) -> list[Block]:
+    if not cohort.has_score:
         return []
-    model, results = subject.model, subject.results
+    model, results = cohort.model, cohort.results
     statistics = [
         ("Brier score", "Mean squared error", model.brier, score),
-        ("Difference from the baseline", "Paired, record by record", subject.headline.difference, signed),
-        ("Skill", "1 − score ÷ the baseline’s score", subject.headline.skill, score),
+        ("Difference from the baseline", "Paired, record by record", cohort.headline.difference, signed),
+        ("Skill", "1 − score ÷ the baseline’s score", cohort.headline.skill, score),
         ("Log loss", "Punishes confident errors harder; never clipped", model.log_loss, score),
         ("AUC", "Share of pairs in the right order", model.auc, area),
         ("Average precision", "Mean precision at each event", model.average_precision, area),
@@ -25,8 +25,8 @@ def blocks(subject: Subject) -> list[Block]:
         ("ECE", "Mean gap between forecast and rate, over the bands", model.ece, score),
         ("ICI", "Mean gap between forecast and a smooth curve", model.ici, score),
     ]
-    columns = 5 if subject.has_intervals else 2
-    header = ["Statistic", "Value", "Standard error", f"{subject.level} interval", "p-value"][:columns]
+    columns = 5 if cohort.has_intervals else 2
+    header = ["Statistic", "Value", "Standard error", f"{cohort.level} interval", "p-value"][:columns]
     rows = [
         [
             f"{name}\n{_meaning(meaning, found)}",
@@ -38,7 +38,7 @@ def blocks(subject: Subject) -> list[Block]:
         for name, meaning, found, write in statistics
     ]
     note = "results.json holds every figure at full precision, for every model."
-    note = ("A dash marks what is not given for that statistic. " if subject.has_intervals else "") + note
+    note = ("A dash marks what is not given for that statistic. " if cohort.has_intervals else "") + note
     found: list[Block] = [
         Heading("Appendix"),
         Table(f"Statistics of {named(model.name)}", header, "lrrrr"[:columns], rows, note),

@@ -3,16 +3,16 @@
 from brier_report.base.text import counted
 from brier_report.presentation.blocks import Block, Bullets, Chart, Figures, Heading, Paragraph, Span, Table
 from brier_report.presentation.figures import curves
-from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import ABSENT, in_prose, interval, missing_intervals, percent, ratio, score
 from brier_report.results import Band, Estimate
 
 
-def blocks(subject: Subject) -> list[Block]:
-    model, drawn = subject.model, subject.model.curves
+def blocks(cohort: EvaluatedCohort) -> list[Block]:
+    model, drawn = cohort.model, cohort.model.curves
     if drawn is None:
         return []
-    why_none = subject.results.uncertainty.why_none
+    why_none = cohort.results.uncertainty.why_none
     warning = f"{why_none.capitalize()}: read nothing into this curve" if why_none else ""
     alt = (
         f"Reliability diagram. The observed event rate runs from {percent(drawn.reliability.y[0])} at a forecast of "
@@ -47,13 +47,13 @@ def blocks(subject: Subject) -> list[Block]:
                 Chart(
                     "reliability",
                     lambda: curves.reliability(drawn, warning),
-                    _caption(subject, drawn.consistency_low is not None),
+                    _caption(cohort, drawn.consistency_low is not None),
                     alt,
                 )
             ]
         ),
-        Bullets(_summaries(subject)),
-        _bands(subject),
+        Bullets(_summaries(cohort)),
+        _bands(cohort),
         Table(
             "The score in three parts",
             ["Part", "Meaning", "Value"],
@@ -65,17 +65,17 @@ def blocks(subject: Subject) -> list[Block]:
     ]
 
 
-def _caption(subject: Subject, has_band: bool) -> str:
+def _caption(cohort: EvaluatedCohort, has_band: bool) -> str:
     text = (
         "The curve is the best fit to the outcomes that never falls. Above the diagonal, the forecasts were too low; "
         "below it, too high. The grey bars show where the forecasts lie."
     )
     if has_band:
         return (
-            f"{text} At each point, a calibrated curve stays in the shaded band about {subject.level} of the time, so "
+            f"{text} At each point, a calibrated curve stays in the shaded band about {cohort.level} of the time, so "
             "it may well leave the band somewhere."
         )
-    if subject.has_intervals:
+    if cohort.has_intervals:
         return f"{text} There is no consistency band: one would assume independent records of equal weight."
     return text
 
@@ -88,8 +88,8 @@ def _reading(estimate: Estimate, ideal: float, below: str, above: str) -> str:
     return f" Here {below if estimate.high < ideal else above}."
 
 
-def _summaries(subject: Subject) -> list[list[str | Span]]:
-    model = subject.model
+def _summaries(cohort: EvaluatedCohort) -> list[list[str | Span]]:
+    model = cohort.model
     overall = _reading(
         model.observed_to_expected,
         1,
@@ -107,7 +107,7 @@ def _summaries(subject: Subject) -> list[list[str | Span]]:
         [
             Span("Observed to expected", "strong"),
             f" is {in_prose(model.observed_to_expected, ratio, 1)}. It divides the event rate, "
-            f"{percent(subject.results.prevalence.value)}, by the mean forecast, {percent(model.mean_forecast.value)}, "
+            f"{percent(cohort.results.prevalence.value)}, by the mean forecast, {percent(model.mean_forecast.value)}, "
             f"and should be near 1.{overall}",
         ],
         [
@@ -123,11 +123,11 @@ def _summaries(subject: Subject) -> list[list[str | Span]]:
     ]
 
 
-def _bands(subject: Subject) -> Table:
-    bands = subject.model.bands
+def _bands(cohort: EvaluatedCohort) -> Table:
+    bands = cohort.model.bands
     has_intervals = any(band.rate.low is not None for band in bands)
-    header = [subject.params.band_column or "Forecast", "Records", "Events", "Mean forecast", "Event rate"]
-    header += [f"{subject.level} interval"] * has_intervals
+    header = [cohort.params.band_column or "Forecast", "Records", "Events", "Mean forecast", "Event rate"]
+    header += [f"{cohort.level} interval"] * has_intervals
     rows = [
         [
             _band_name(band, band is bands[-1]),
@@ -141,7 +141,7 @@ def _bands(subject: Subject) -> Table:
         if band.n
     ]
     note = "Empty bands are left out." if len(rows) < len(bands) else ""
-    note += missing_intervals(band.rate for band in bands) if subject.has_intervals else ""
+    note += missing_intervals(band.rate for band in bands) if cohort.has_intervals else ""
     return Table("Forecasts and outcomes by band", header, "l" + "r" * (len(header) - 1), rows, note.strip())
 
 

@@ -4,20 +4,20 @@ from decimal import Decimal
 
 from brier_report.base.text import counted, joined
 from brier_report.presentation.blocks import Block, Heading, Paragraph, Table
-from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import percent, score
 
 _LONGEST_DECIMAL = 12
 
 
-def blocks(subject: Subject) -> list[Block]:
-    results, brier = subject.results, subject.model.brier.value
+def blocks(cohort: EvaluatedCohort) -> list[Block]:
+    results, brier = cohort.results, cohort.model.brier.value
     if brier is None:
         return []
     shown, weighted = results.contributions, results.uncertainty.weighted
     records = results.counts.scored - results.counts.zero_weight
     whole = len(shown) == records
-    header = ["Id" if subject.manifest.has_ids else "Row", "Forecast", "Outcome", *["Weight"] * weighted]
+    header = ["Id" if cohort.manifest.has_ids else "Row", "Forecast", "Outcome", *["Weight"] * weighted]
     header += ["Squared error", "Contribution", "Share of error"]
     decimals = [[row.probability for row in shown], *[[row.weight for row in shown]] * weighted]
     probabilities, *weights, squares = map(_lined_up, [*decimals, [row.square for row in shown]])

@@ -3,12 +3,12 @@
 from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph
 from brier_report.presentation.figures import curves
 from brier_report.presentation.figures.curves import ROC_AXES
-from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import area, in_prose, percent
 
 
-def blocks(subject: Subject) -> list[Block]:
-    model, prevalence = subject.model, subject.results.prevalence.value or 0
+def blocks(cohort: EvaluatedCohort) -> list[Block]:
+    model, prevalence = cohort.model, cohort.results.prevalence.value or 0
     if not (model.curves and (roc := model.curves.roc) and (precision := model.curves.precision_recall)):
         return []
     text = (
@@ -21,7 +21,7 @@ def blocks(subject: Subject) -> list[Block]:
         "Log loss judges the values too, and punishes a confident mistake more than the Brier score does. Lower is "
         f"better. Here it is {in_prose(model.log_loss)}."
     )
-    if why_none := subject.results.uncertainty.why_none:
+    if why_none := cohort.results.uncertainty.why_none:
         return [
             Heading("Discrimination"),
             Paragraph(f"{text} With {why_none}, they describe these records only, and no curve is drawn."),

@@ -4,7 +4,7 @@ from brier_report.base.text import joined, named
 from brier_report.params.schema import Above
 from brier_report.params.values import horizon_in_words
 from brier_report.presentation.blocks import Block, Facts, Heading, Paragraph
-from brier_report.presentation.sections.subject import Subject, filters
+from brier_report.presentation.sections.evaluated import EvaluatedCohort, filters
 from brier_report.presentation.words import NOT_STATED, score
 
 _METHODS = {
@@ -16,19 +16,19 @@ _METHODS = {
 }
 
 
-def blocks(subject: Subject) -> list[Block]:
-    params, event = subject.params, subject.params.event
-    brier = subject.model.brier.value
+def blocks(cohort: EvaluatedCohort) -> list[Block]:
+    params, event = cohort.params, cohort.params.event
+    brier = cohort.model.brier.value
     doubled = f": {score(2 * brier)} here" if brier is not None else ""
     pairs = [
         ("Event", event.statement),
-        ("Outcome labels", _labels(subject)),
+        ("Outcome labels", _labels(cohort)),
         ("One record is", event.unit or NOT_STATED),
         ("Population", event.population or NOT_STATED),
-        ("Rows used", filters(subject)),
+        ("Rows used", filters(cohort)),
         ("Prediction moment", event.prediction_moment or NOT_STATED),
-        ("Horizon", _horizon(subject)),
-        ("Probability", _probability(subject)),
+        ("Horizon", _horizon(cohort)),
+        ("Probability", _probability(cohort)),
         ("Rubric", event.rubric or NOT_STATED),
         ("Outcome provenance", params.outcomes.provenance or NOT_STATED),
         ("Proposed use", params.proposed_use or NOT_STATED),
@@ -36,7 +36,7 @@ def blocks(subject: Subject) -> list[Block]:
             "Formula",
             "The mean of (p − y)² over the scored records, where p is the probability of the event and y is 1 or 0.",
         ),
-        ("Weighting", _weighting(subject)),
+        ("Weighting", _weighting(cohort)),
         (
             "Two-column form",
             f"Summing the squared errors of the event and of its opposite gives twice this score{doubled}.",
@@ -53,8 +53,8 @@ def blocks(subject: Subject) -> list[Block]:
     ]
 
 
-def _labels(subject: Subject) -> str:
-    event, outcomes, labels = subject.params.event, subject.params.outcomes, subject.manifest.labels
+def _labels(cohort: EvaluatedCohort) -> str:
+    event, outcomes, labels = cohort.params.event, cohort.params.outcomes, cohort.manifest.labels
     if not outcomes.outcome:
         text = "Each event that is listed counts as 1."
     elif isinstance(event.positive, Above):
@@ -78,13 +78,13 @@ def _labels(subject: Subject) -> str:
         text += " The author states that no event is missing, so that was not checked."
     if outcomes.exact_ids:
         text += " The author states that ids which merely look alike are different records."
-    if (row := subject.results.worked_row) and row.label:
-        text += f" For example, {subject.record(row.id)} has {named(row.label)} and counts as {row.outcome}."
+    if (row := cohort.results.worked_row) and row.label:
+        text += f" For example, {cohort.record(row.id)} has {named(row.label)} and counts as {row.outcome}."
     return text
 
 
-def _horizon(subject: Subject) -> str:
-    event, forecasts, as_of = subject.params.event, subject.params.forecasts, subject.manifest.as_of
+def _horizon(cohort: EvaluatedCohort) -> str:
+    event, forecasts, as_of = cohort.params.event, cohort.params.forecasts, cohort.manifest.as_of
     if event.horizon:
         text = f"{horizon_in_words(event.horizon)} from {named(forecasts.window_from or forecasts.issued_at or '')}."
     elif forecasts.window_to:
@@ -96,15 +96,15 @@ def _horizon(subject: Subject) -> str:
     if event.recurring:
         text += " The event can recur, so each forecast looks only at the events inside its own window."
     calendar = "A time with no offset is in UTC, and meets a date on the day written in it"
-    if zone := subject.params.timezone:
+    if zone := cohort.params.timezone:
         calendar = f"Days and times with no offset are those of {zone}"
     return f"{text} {calendar}. A date with no time stands for its whole day, and both ends are included."
 
 
-def _probability(subject: Subject) -> str:
-    forecasts = subject.params.forecasts
+def _probability(cohort: EvaluatedCohort) -> str:
+    forecasts = cohort.params.forecasts
     source = f"rows of {named(forecasts.model)}" if forecasts.model else "column"
-    text = f"{named(subject.model.name)} ({source}){', written in percent' if forecasts.scale == 'percent' else ''}. "
+    text = f"{named(cohort.model.name)} ({source}){', written in percent' if forecasts.scale == 'percent' else ''}. "
     text += f"{_METHODS[forecasts.method]}." if forecasts.method else f"How it was made is {NOT_STATED}."
     if forecasts.scale == "percent" and forecasts.scale_confirmed:
         text += " The author states that values up to 1 are percentages too."
@@ -115,8 +115,8 @@ def _probability(subject: Subject) -> str:
     return text + (" The author states that these records were not used to fit it." if forecasts.held_out else "")
 
 
-def _weighting(subject: Subject) -> str:
-    column, size = subject.params.forecasts.weight, subject.results.uncertainty.effective_size
+def _weighting(cohort: EvaluatedCohort) -> str:
+    column, size = cohort.params.forecasts.weight, cohort.results.uncertainty.effective_size
     if not column:
         return "Every scored record counts equally."
     text = f"Means and rates use the sampling weights in {named(column)}; counts of records do not."

@@ -3,14 +3,14 @@
 from brier_report.base.text import named, sentence
 from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph, Table
 from brier_report.presentation.figures import curves
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.sections.models import MOST_DRAWN
-from brier_report.presentation.sections.subject import Subject
 from brier_report.presentation.words import NOT_STATED, percent, plain, stacked
 from brier_report.results import Decision
 
 
-def blocks(subject: Subject) -> list[Block]:
-    decisions, own = subject.model.thresholds, subject.model.curves
+def blocks(cohort: EvaluatedCohort) -> list[Block]:
+    decisions, own = cohort.model.thresholds, cohort.model.curves
     if not decisions or own is None:
         return []
     counts = [
@@ -44,7 +44,7 @@ def blocks(subject: Subject) -> list[Block]:
             "thresholds are the author’s. They play no part in the score, and this report does not recommend one."
         ),
         Table(
-            f"Records at each threshold of {named(subject.model.name)}",
+            f"Records at each threshold of {named(cohort.model.name)}",
             ["Threshold", "Purpose", "Events caught", "False alarms", "Events missed", "Rightly left alone"],
             "llrrrr",
             counts,
@@ -54,13 +54,11 @@ def blocks(subject: Subject) -> list[Block]:
             ["Threshold", "Precision", "Recall", "Specificity", "NPV", "Net benefit"],
             "lrrrrr",
             rates,
-            " ".join([subject.interval_note + meanings, *_undefined(decisions)]),
+            " ".join([cohort.interval_note + meanings, *_undefined(decisions)]),
         ),
     ]
-    if subject.has_intervals:
-        drawn = [
-            (model.name, model.curves.net_benefit) for model in subject.results.models[:MOST_DRAWN] if model.curves
-        ]
+    if cohort.has_intervals:
+        drawn = [(model.name, model.curves.net_benefit) for model in cohort.results.models[:MOST_DRAWN] if model.curves]
         chart = Chart(
             "decision_curve",
             lambda: curves.decision_curve(

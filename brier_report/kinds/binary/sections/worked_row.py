@@ -2,14 +2,14 @@
 
 from brier_report.base.text import named
 from brier_report.presentation.blocks import Block, Heading, Paragraph, Table
-from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import plain, score
 
 _LONGEST_DECIMAL = 20
 
 
-def blocks(subject: Subject) -> list[Block]:
-    results, row = subject.results, subject.results.worked_row
+def blocks(cohort: EvaluatedCohort) -> list[Block]:
+    results, row = cohort.results, cohort.results.worked_row
     if row is None:
         return []
     probability, difference, square = map(_readable, (row.probability, row.difference, row.square))
@@ -17,7 +17,7 @@ def blocks(subject: Subject) -> list[Block]:
         "The event happened"
         if row.outcome
         else "The event did not happen in its window"
-        if subject.params.has_window
+        if cohort.params.has_window
         else "The event did not happen"
     )
     if results.uncertainty.weighted:
@@ -38,9 +38,9 @@ def blocks(subject: Subject) -> list[Block]:
         Heading("Worked row"),
         Paragraph(
             f"Every scored record goes through the same steps, and the results add up to the score of "
-            f"{score(subject.model.brier.value)}. Here is one of them."
+            f"{score(cohort.model.brier.value)}. Here is one of them."
         ),
-        Table(f"The arithmetic of {subject.record(row.id)}", ["Step", "Working", "Result"], "llr", steps),
+        Table(f"The arithmetic of {cohort.record(row.id)}", ["Step", "Working", "Result"], "llr", steps),
     ]
 
 

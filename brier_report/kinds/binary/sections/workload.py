@@ -2,53 +2,53 @@
 
 from brier_report.base.text import counted, named
 from brier_report.presentation.blocks import Block, Heading, Paragraph, Table
-from brier_report.presentation.sections.subject import Subject
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import ABSENT, amount, in_prose, interval, ratio
 from brier_report.results import Adjustment, Estimate
 
 
-def blocks(subject: Subject) -> list[Block]:
-    results = subject.results
-    if not results.pending and not subject.has_intervals:
+def blocks(cohort: EvaluatedCohort) -> list[Block]:
+    results = cohort.results
+    if not results.pending and not cohort.has_intervals:
         return []
     found: list[Block] = [Heading("Expected workload")]
     if results.pending:
-        found.append(Paragraph(_coming(subject)))
-    if subject.has_score:
-        found.append(Paragraph(_so_far(subject)))
-    return found + [_table(subject, column) for column in dict.fromkeys(line.column for line in results.workload)]
+        found.append(Paragraph(_coming(cohort)))
+    if cohort.has_score:
+        found.append(Paragraph(_so_far(cohort)))
+    return found + [_table(cohort, column) for column in dict.fromkeys(line.column for line in results.workload)]
 
 
-def _adjustment(subject: Subject) -> Adjustment | None:
+def _adjustment(cohort: EvaluatedCohort) -> Adjustment | None:
     """None where the scored records cannot correct the forecasts."""
-    return None if subject.model.adjusted_pending_events.value is None else subject.model.pending_adjustment
+    return None if cohort.model.adjusted_pending_events.value is None else cohort.model.pending_adjustment
 
 
-def _coming(subject: Subject) -> str:
-    model, adjustment = subject.model, _adjustment(subject)
-    opening = f"The {counted(subject.results.counts.pending, 'pending record')} should bring"
+def _coming(cohort: EvaluatedCohort) -> str:
+    model, adjustment = cohort.model, _adjustment(cohort)
+    opening = f"The {counted(cohort.results.counts.pending, 'pending record')} should bring"
     if adjustment:
         sentences = [
-            f"{opening} {_events(subject, model.adjusted_pending_events)}.",
-            *_correction(subject, adjustment),
+            f"{opening} {_events(cohort, model.adjusted_pending_events)}.",
+            *_correction(cohort, adjustment),
         ]
     else:
         sentences = [
-            f"{opening} {_events(subject, model.expected_pending_events)}, if the forecasts are calibrated.",
+            f"{opening} {_events(cohort, model.expected_pending_events)}, if the forecasts are calibrated.",
             f"That is not corrected for any bias, because {model.adjusted_pending_events.why}.",
         ]
-    if subject.params.has_window:
+    if cohort.params.has_window:
         sentences.append("The count includes events that have already occurred in open windows.")
     return " ".join(sentences)
 
 
-def _events(subject: Subject, coming: Estimate) -> str:
-    text = f"{amount(coming.value)} {'weighted events' if subject.results.uncertainty.weighted else 'events'}"
-    return text if coming.low is None else f"{text}, with a {subject.level} range of {interval(coming, amount)}"
+def _events(cohort: EvaluatedCohort, coming: Estimate) -> str:
+    text = f"{amount(coming.value)} {'weighted events' if cohort.results.uncertainty.weighted else 'events'}"
+    return text if coming.low is None else f"{text}, with a {cohort.level} range of {interval(coming, amount)}"
 
 
-def _correction(subject: Subject, adjustment: Adjustment) -> list[str]:
-    shift, plain_sum = adjustment.intercept, amount(subject.model.expected_pending_events.value)
+def _correction(cohort: EvaluatedCohort, adjustment: Adjustment) -> list[str]:
+    shift, plain_sum = adjustment.intercept, amount(cohort.model.expected_pending_events.value)
     basis = f"the {counted(adjustment.records, 'scored record')}"
     if adjustment.since:
         basis += f" issued from {adjustment.since} on"
@@ -63,32 +63,32 @@ def _correction(subject: Subject, adjustment: Adjustment) -> list[str]:
         f"Each forecast’s log odds are shifted by those records’ calibration intercept, {in_prose(shift, ratio)}.",
         "The range allows for the error of that shift, but not for a bias that changes.",
     ]
-    if subject.is_provisional:
+    if cohort.is_provisional:
         sentences.append("If events resolve sooner than non-events, the scored records overstate what is to come.")
     return sentences
 
 
-def _so_far(subject: Subject) -> str:
-    results = subject.results
+def _so_far(cohort: EvaluatedCohort) -> str:
+    results = cohort.results
     observed = f"{results.counts.events:,} observed"
     if results.uncertainty.weighted:
         observed = f"{amount(results.observed_events)} observed, both weighted"
     return (
         "Adding up probabilities gives the number of events that the forecasts expect. On the scored records they "
-        f"expected {amount(subject.model.expected_events.value)}, against {observed}."
+        f"expected {amount(cohort.model.expected_events.value)}, against {observed}."
     )
 
 
-def _table(subject: Subject, column: str | None) -> Table:
-    lines = [line for line in subject.results.workload if line.column == column]
-    is_adjusted = _adjustment(subject) is not None
+def _table(cohort: EvaluatedCohort, column: str | None) -> Table:
+    lines = [line for line in cohort.results.workload if line.column == column]
+    is_adjusted = _adjustment(cohort) is not None
     leading = [line.adjusted if is_adjusted else line.expected for line in lines]
     cells = {
         "Pending": [f"{line.pending:,}" for line in lines],
         "Expected events": [amount(each.value) for each in leading],
     }
     if any(each.low is not None for each in leading):
-        cells[f"{subject.level} range"] = [interval(each, amount) or ABSENT for each in leading]
+        cells[f"{cohort.level} range"] = [interval(each, amount) or ABSENT for each in leading]
     note = ""
     if is_adjusted:
         cells["Plain sum"] = [amount(line.expected.value) for line in lines]

@@ -10,7 +10,7 @@ from brier_report.results import Comparison, Model, Results
 
 
 @dataclass(frozen=True)
-class Subject:
+class EvaluatedCohort:
     results: Results
     params: Params
     manifest: Manifest
@@ -67,9 +67,9 @@ class Subject:
         return f"record {named(key)}" if self.manifest.has_ids else f"row {key}"
 
 
-def filters(subject: Subject) -> str:
+def filters(cohort: EvaluatedCohort) -> str:
     sentences = []
-    for role, source in (("Forecasts", subject.params.forecasts), ("Outcomes", subject.params.outcomes)):
+    for role, source in (("Forecasts", cohort.params.forecasts), ("Outcomes", cohort.params.outcomes)):
         tests = []
         for column, test in source.where.items():
             if isinstance(test, Range):

@@ -10,13 +10,13 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from brier_report.evaluation.reading import read
 
 import brier_report
 from brier_report.archive.load import open_evidence
-from brier_report.base.threads import helpers_for
-from brier_report.evaluation.evaluate import statistics
+from brier_report.base.threads import threads_for
+from brier_report.evaluation.evaluate import evaluate_loaded, load
 from brier_report.evaluation.ledger import ledger
+from brier_report.kinds.binary import BINARY
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -26,14 +26,14 @@ def seconds(work: Callable[[], object]) -> float:
 def main(archive: Path) -> None:
     whole = seconds(lambda: brier_report.open_report(archive))
     evidence = open_evidence(archive)
-    counts, times = ledger(evidence)[0], []
+    (counts, lines, _), times = ledger(evidence, BINARY.is_event), []
     for _ in range(5):
-        with helpers_for(counts.records) as helpers:
-            reading = read(evidence, counts, helpers)  # afresh, because a reading caches what the statistics derive
+        with threads_for(counts.records):
+            loaded = load(evidence, BINARY, counts)  # afresh, because the arrays cache what the statistics derive
             start = timeit.default_timer()
-            statistics(evidence, reading, helpers)
+            evaluate_loaded(loaded, BINARY, counts, lines)
             times.append(timeit.default_timer() - start)
-    print(median(times), whole, seconds(lambda: np.argsort(reading.scored.scored.forecasts[0])))
+    print(median(times), whole, seconds(lambda: np.argsort(loaded.scored.scored.forecasts[0])))
 
 
 if __name__ == "__main__":

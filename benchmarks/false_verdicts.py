@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import partial
 
 import numpy as np
@@ -10,14 +9,15 @@ import pandas as pd
 from simulated import COMMON, RARE, Random, Setting, arguments, draw, expit, of_five, table
 
 import brier_report
-from brier_report.base.threads import Helpers
 from brier_report.evaluation import segments
 from brier_report.evaluation.arrays import Groups
 from brier_report.evaluation.baselines import Reference
+from brier_report.kinds.binary import BINARY
 from brier_report.results import Estimate
+from brier_report.stats.events import Events
 from brier_report.stats.losses import Pair
-from brier_report.stats.sample import Sample, Scored
-from brier_report.stats.uncertainty import Design, Flags, Floats, Plan, holm, ones, verdict
+from brier_report.stats.sample import Sample
+from brier_report.stats.uncertainty import Flags, Floats, Plan, holm, ones, verdict
 
 LEVEL = 0.95
 SEGMENTS = 20
@@ -42,8 +42,8 @@ def flags(setting: Setting, odds: float, random: Random) -> bool:
     codes = np.arange(records) * SEGMENTS // records
     scored = draw(setting, random, np.where(codes == 0, np.log(odds), 0))
     groups = Groups("group", [str(code) for code in range(SEGMENTS)], codes)
-    rate = Reference("Own rate", "own_rate", None, scored.design.rate, None, Fraction(0))
-    found = segments.flagged(segments.by_group(scored, groups, rate, [1.0], Helpers())[0], LEVEL)
+    rate = Reference("Own rate", "own_rate", None, None, scored.design.rate)
+    found = segments.flagged(segments.by_group(BINARY, scored, groups, rate, [1.0])[0], LEVEL)
     if odds == 1:
         return any(each.flags for each in found)
     return ("forecasts_too_low" if odds > 1 else "forecasts_too_high") in found[0].flags
@@ -55,7 +55,7 @@ def flag_trial(name: str, setting: Setting, odds: float) -> Trial:
 
 
 def difference(p: Floats, q: Floats, y: Flags) -> Estimate:
-    return Pair(Sample(Design(Plan(), y, ones(len(y))), p), q).difference()
+    return Pair(Sample(Events(Plan(), ones(len(y)), y=y), p), q).difference()
 
 
 def leads(gap: Estimate) -> bool:
@@ -90,7 +90,7 @@ def default_leads(is_noise: bool, random: Random) -> bool:
 
 def rival_leads(setting: Setting, is_equal: bool, random: Random) -> bool:
     """The noisier rival's noise is mirrored to make an equal, or else the true chances are the forecasts."""
-    scored: Scored = draw(setting, random)
+    scored = draw(setting, random)
     truth, rival = scored.forecasts
     error = np.clip(rival - truth, -np.minimum(truth, 1 - truth), np.minimum(truth, 1 - truth))
     ours, theirs = (truth - error, truth + error) if is_equal else (truth, rival)

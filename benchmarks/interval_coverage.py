@@ -13,7 +13,7 @@ from brier_report.results import Estimate
 from brier_report.stats import calibration, decisions, isotonic, losses, ranking
 from brier_report.stats.logistic import Regression
 from brier_report.stats.pending import dependence_factor, expected_events
-from brier_report.stats.sample import Sample, Scored
+from brier_report.stats.sample import Sample, ScoredEvents
 from brier_report.stats.uncertainty import Floats
 
 GOAL = (93, 97)
@@ -95,7 +95,7 @@ def truth(setting: Setting) -> tuple[float, dict[str, float]]:
     }
 
 
-def estimates(scored: Scored, at: float) -> dict[str, Estimate]:
+def estimates(scored: ScoredEvents, at: float) -> dict[str, Estimate]:
     sample = scored.sample(0)
     design, regression, decision = sample.design, Regression(sample), decisions.decide(sample, at, None)
     return {
@@ -106,7 +106,7 @@ def estimates(scored: Scored, at: float) -> dict[str, Estimate]:
         "Slope": regression.estimate(free_slope=True),
         "Intercept": regression.estimate(free_slope=False),
         "O/E": calibration.observed_to_expected(sample),
-        "Log loss": losses.log_loss(sample),
+        "Log loss": calibration.log_loss(sample),
         "Precision": decision.precision,
         "Recall": decision.recall,
         "Specificity": decision.specificity,

@@ -13,9 +13,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from brier_report.stats.events import with_event_weight
-from brier_report.stats.sample import Scored
-from brier_report.stats.uncertainty import Codes, Design, Floats, Plan, ones
+from brier_report.stats.events import Events, with_event_weight
+from brier_report.stats.sample import ScoredEvents
+from brier_report.stats.uncertainty import Codes, Floats, Plan, ones
 
 SEED = 20_270_104
 SPREAD = 1.2  # of the true log odds, which gives an AUC near 0.78
@@ -81,7 +81,7 @@ def normals(setting: Setting, units: Codes, random: Random) -> Floats:
     return math.sqrt(setting.correlation) * shared + math.sqrt(1 - setting.correlation) * own
 
 
-def draw(setting: Setting, random: Random, drift: Floats | float = 0.0) -> Scored:
+def draw(setting: Setting, random: Random, drift: Floats | float = 0.0) -> ScoredEvents:
     """The forecasts and a noisier rival's. `drift` is added to the true log odds."""
     units = np.repeat(np.arange(setting.size), setting.cluster_sizes(setting.size) if setting.cluster_sizes else 1)
     signal, noise, luck = (normals(setting, units, random) for _ in range(3))
@@ -92,10 +92,10 @@ def draw(setting: Setting, random: Random, drift: Floats | float = 0.0) -> Score
     if setting.case_control:
         w = np.where(y, 1.0, 5.0)
     plan = setting.plan
-    scored = Scored(Design(plan, y, w, None if plan.kind == "independent" else units), [p, rival])
+    scored = ScoredEvents(Events(plan, w, None if plan.kind == "independent" else units, y=y), [p, rival])
     if setting.case_control:
         scored = scored.subset(y | (random.random(len(y)) < 0.2))
-    return Scored(with_event_weight(scored.design, scored.forecasts[0]), scored.forecasts)
+    return ScoredEvents(with_event_weight(scored.design, scored.forecasts[0]), scored.forecasts)
 
 
 def table(rows: list[dict[str, str]]) -> str:

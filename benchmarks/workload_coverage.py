@@ -36,7 +36,7 @@ def one_year(setting: Setting, drift: float, random: Random) -> tuple[float, Est
     records = setting.size * (5 if setting.cluster_sizes else 1)
     months = np.arange(records) * (MONTHS + 1) // records
     year, is_scored = draw(setting, random, drift * months / MONTHS), months < MONTHS
-    dates = Dates("", "", "month", Groups("issued", [*map(str, range(MONTHS)), "(not started)"], months[is_scored]))
+    dates = Dates("", "", "month", Groups("issued", [*map(str, range(MONTHS))], months[is_scored]), MONTHS)
     scored, pending = Arrays(year.subset(is_scored), [], None, dates), Arrays(year.subset(~is_scored), [], None, None)
     sample, came = scored.scored.sample(0), pending.scored.design
     coming = outlook(scored, pending, 0, sample, Regression(sample).estimate(free_slope=False))

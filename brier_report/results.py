@@ -11,7 +11,18 @@ BaselineKind = Literal["constant", "history", "column", "default", "own_rate"]
 
 @dataclass(frozen=True)
 class Estimate:
-    """A statistic. One that is undefined has no value, and says why."""
+    """A statistic, with what is known of its error.
+
+    Attributes:
+        value: None if the statistic is undefined. `why` then says why.
+        se: Its standard error.
+        low, high: The ends of its interval, at the report's level. `method` says how they were found.
+        p_value: Two-sided, against the value of no effect: 0 for a difference, and 1 for a ratio or a slope.
+        why_no_interval: Why a statistic that has a value has no interval.
+
+    >>> plain(undefined("there is no event"))
+    {'value': None, 'why': 'there is no event'}
+    """
 
     value: float | None
     se: float | None = None
@@ -34,6 +45,8 @@ NOTHING_SCORED = undefined("no record is scored")
 
 @dataclass(frozen=True)
 class Counts:
+    """Records by status: `scored`, `pending`, `void`, `no_forecast` and `invalid` add up to `records`."""
+
     records: int
     scored: int
     pending: int
@@ -48,6 +61,8 @@ class Counts:
 
 @dataclass(frozen=True)
 class LedgerLine:
+    """The `n` records that have one status for one reason."""
+
     status: str
     reason: str | None
     n: int
@@ -74,12 +89,16 @@ class Uncertainty:
 
 @dataclass(frozen=True)
 class Bounds:
+    """The score if every open record ends as well as it can, and as badly."""
+
     low: float | None
     high: float | None
 
 
 @dataclass(frozen=True)
 class Timing:
+    """When the forecasts were issued, and when the open windows end, as ISO dates."""
+
     first_issued: str | None = None  # of the scored records
     last_issued: str | None = None
     first_maturity: str | None = None  # of the pending ones
@@ -115,12 +134,16 @@ class Contribution:
 
 @dataclass(frozen=True)
 class Concentration:
+    """The share of the whole error that the worst few records make."""
+
     records: int  # those with the largest contributions
     error_share: float
 
 
 @dataclass(frozen=True)
 class Band:
+    """The scored records with forecasts from `low` up to `high`, or in the band `name`. `rate` is their event rate."""
+
     low: float | None
     high: float | None
     name: str | None
@@ -133,6 +156,16 @@ class Band:
 
 @dataclass(frozen=True)
 class Comparison:
+    """A model against one baseline, on the same records.
+
+    Attributes:
+        brier: The baseline's score.
+        difference: The model's score less the baseline's, so below 0 is better.
+        skill: 1 - the model's score / the baseline's.
+        brier_exact, difference_exact: The same as fractions, unless they are too long to read.
+        verdict: How the model's score stands against the baseline's, or None if that cannot be tested.
+    """
+
     name: str
     kind: BaselineKind
     basis: str | None
@@ -147,6 +180,14 @@ class Comparison:
 
 @dataclass(frozen=True, kw_only=True)
 class Segment:
+    """A model on the scored records whose `column` has one `value`, or on those of one period.
+
+    Attributes:
+        difference, skill: Against the headline baseline.
+        own_rate_skill: Against these records' own event rate.
+        flags: Any of "worse_than_baseline", "forecasts_too_low" and "forecasts_too_high", after Holm's adjustment.
+    """
+
     column: str
     value: str
     n: int
@@ -166,6 +207,8 @@ class Segment:
 
 @dataclass(frozen=True)
 class Decision:
+    """What acting on forecasts at or above `at` would have done. Counts are of records, and rates are weighted."""
+
     at: float
     purpose: str | None
     true_positives: int
@@ -182,6 +225,8 @@ class Decision:
 
 @dataclass(frozen=True)
 class Recalibrated:
+    """The score after mapping the forecasts, each by a map that was not fitted to its own record."""
+
     method: str
     fitted_on: Literal["history", "cross_fit"]
     brier: Estimate
@@ -192,6 +237,8 @@ class Recalibrated:
 
 @dataclass(frozen=True)
 class Workload:
+    """The events to come in one group of pending records: as forecast, and corrected for recent bias."""
+
     column: str | None  # None: the period in which the records mature
     value: str
     pending: int
@@ -210,6 +257,8 @@ class Adjustment:
 
 @dataclass(frozen=True)
 class Curve:
+    """The points of a line in a chart."""
+
     x: list[float]
     y: list[float]
 
@@ -239,6 +288,19 @@ class Coverage:
 
 @dataclass(frozen=True, kw_only=True)
 class Model:
+    """The figures of one column of forecasts. docs/methods.md defines each.
+
+    Attributes:
+        brier: The weighted mean of (p - y)² over the scored records. `brier_exact` is the same as a fraction.
+        baselines: The headline comparison comes first.
+        expected_pending_events: The sum of the pending forecasts.
+        adjusted_pending_events: That sum, corrected by `pending_adjustment`.
+        mcb, dsc, unc: Miscalibration, discrimination and uncertainty. The score is mcb - dsc + unc.
+        slope, intercept: Of calibration. They are 1 and 0 for calibrated forecasts.
+        versus_first: This model's score less the first model's.
+        periods: Only the first model has them.
+    """
+
     name: str
     brier_exact: str | None
     brier: Estimate
@@ -279,6 +341,8 @@ class Model:
 
 @dataclass(frozen=True)
 class Judgement:
+    """One criterion: a statistic's value against the author's limits. `why` explains an undetermined one."""
+
     statistic: str
     min: float | None
     max: float | None
@@ -291,6 +355,8 @@ class Judgement:
 
 @dataclass(frozen=True, kw_only=True)
 class Results:
+    """Every figure of one cohort's report. The first of `models` is the one under review."""
+
     format: int
     kind: str
     cohort: dict[str, str]
@@ -311,6 +377,7 @@ class Results:
     change: dict[str, Any] | None = None
 
     def to_json(self) -> str:
+        """The text of results.json."""
         return json.dumps(plain(self), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
 

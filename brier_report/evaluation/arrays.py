@@ -9,10 +9,11 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from brier_report.base.database import literal, rows, to_zone, value
+from brier_report.evidence.columns import BAND, segment
 from brier_report.evidence.evidence import Evidence, group_order
 from brier_report.params.schema import Grouping, Params
 from brier_report.stats.losses import Scored
-from brier_report.stats.sample import groups_of, scrambled
+from brier_report.stats.sample import scrambled
 from brier_report.stats.uncertainty import Codes, Design, Floats, Plan, ones
 
 _ROWS_AT_ONCE = 20_000_000  # above this, columns are fetched one by one to halve the peak of memory
@@ -36,8 +37,9 @@ class Groups:
 
     def members(self) -> list[tuple[str, Codes]]:
         """Each group that has any rows, with them."""
-        named = zip(self.names, groups_of(self.codes, len(self.names)), strict=True)
-        return [(name, rows) for name, rows in named if len(rows)]
+        order = np.argsort(self.codes, kind="stable")
+        starts = np.searchsorted(self.codes[order], np.arange(1, len(self.names), dtype=self.codes.dtype))
+        return [(name, rows) for name, rows in zip(self.names, np.split(order, starts), strict=False) if len(rows)]
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Dates:
     last: str
     period: str
     groups: Groups
+    periods: int  # how many of the groups are periods, oldest first; records with no date are in none of them
 
 
 S = TypeVar("S", bound=Scored)
@@ -84,9 +87,9 @@ def load(evidence: Evidence, layout: Layout[S], status: str, size: int) -> Array
     if evidence.weight:
         wanted["weight"] = "weight::DOUBLE"
     wanted["y"] = "coalesce(outcome, 0)"
-    groupings = {f"segment_{index + 1}": grouping for index, grouping in enumerate(params.segments)}
+    groupings = {segment(place): grouping for place, grouping in enumerate(params.segments)}
     if params.band_column and is_scored:
-        groupings["band"] = Grouping.model_validate(params.band_column)
+        groupings[BAND] = Grouping.model_validate(params.band_column)
     names = {slot: _names(evidence, relation, slot, grouping) if size else [] for slot, grouping in groupings.items()}
     for slot, known in names.items():
         wanted[slot] = f"enum_code({slot}::ENUM({', '.join(map(literal, known or ['']))}))::SMALLINT"
@@ -111,7 +114,7 @@ def load(evidence: Evidence, layout: Layout[S], status: str, size: int) -> Array
     design = Design(plan, columns.get("weight", ones(len(columns["y"]))), units)
     scored = layout.scored(design, columns["y"], [[columns[name] for name in numbers] for numbers in forecasts])
     groups = {slot: Groups(grouping.column, names[slot], columns[slot]) for slot, grouping in groupings.items()}
-    bands = groups.pop("band", None)
+    bands = groups.pop(BAND, None)
     dates = _dates(params.forecasts.issued_at or "", columns["day"]) if "day" in columns else None
     return Arrays(scored, list(groups.values()), bands, dates)
 
@@ -141,7 +144,7 @@ def _in_order_of_content(columns: dict[str, Any]) -> dict[str, Any]:
 def _cluster_ranks(evidence: Evidence, relation: str) -> Codes:
     """Each record's cluster by its place among the sorted names, from 1; or 0 for none. Quicker than a digest."""
     found = evidence.connection.sql(
-        f"""SELECT place, dense_rank() OVER (ORDER BY cluster NULLS LAST) * (cluster IS NOT NULL)::BIGINT AS rank
+        f"""SELECT place, if(cluster IS NULL, 0, dense_rank() OVER (ORDER BY cluster NULLS LAST)) AS rank
         FROM (SELECT cluster, row_number() OVER () - 1 AS place FROM {relation})"""
     ).fetchnumpy()
     ranks = np.empty(len(found["rank"]), np.int64)
@@ -167,9 +170,8 @@ def _serial_units(evidence: Evidence, days: Codes, instants: Codes) -> tuple[Cod
         seconds = moments / 1e6
     if not evidence.params.has_window or len(moments) < 2:
         return units, 1.0
-    window = value(
-        evidence.connection, f"SELECT median(epoch(matures_at - issued_at)) FROM {evidence.having('scored')}"
-    )
+    scored = evidence.having("scored")
+    window = value(evidence.connection, f"SELECT median(epoch(matures_at - issued_at)) FROM {scored}")
     return units, max(1.0, float((window or 0) / np.median(np.diff(seconds))))
 
 
@@ -192,4 +194,4 @@ def _dates(column: str, days: Codes) -> Dates | None:
     code_of = np.full(len(seen), len(names), np.int16)
     code_of[present] = places
     groups = Groups(column, [*names.tolist(), "(not started)"], code_of[offsets])
-    return Dates(calendar[0].isoformat(), calendar[-1].isoformat(), period, groups)
+    return Dates(calendar[0].isoformat(), calendar[-1].isoformat(), period, groups, len(names))

@@ -9,6 +9,8 @@ from brier_report.base.text import listed, quoted, suggestion
 from brier_report.params.schema import COMPARISON_STATISTICS, COUNTS, Criterion
 from brier_report.results import Estimate, Judgement, Model, Results
 
+NOT_PASSED = 3  # the exit status
+Judged = Sequence[Judgement]  # of one cohort, in the order of the parameters
 _ON_THE_SCALE = ("value", "low", "high")  # the parts of a statistic that are infinite when it is
 
 
@@ -29,9 +31,8 @@ def judge(criterion: Criterion, results: Results) -> Judgement:
         why = estimate.why or estimate.why_no_interval or f"{name} has no {part}"
         return Judgement(criterion.statistic, low, high, None, "undetermined", why, whose)
     met = (low is None or value >= low) and (high is None or value <= high)
-    return Judgement(
-        criterion.statistic, low, high, None if infinite else value, "met" if met else "not_met", None, whose, infinite
-    )
+    shown = None if infinite else value
+    return Judgement(criterion.statistic, low, high, shown, "met" if met else "not_met", None, whose, infinite)
 
 
 def _position(criterion: Criterion, models: Sequence[str]) -> int:
@@ -59,11 +60,6 @@ def _is_infinite(name: str, model: Model) -> bool:
     if name == "observed_to_expected":  # events came where none was expected
         return model.certain_misses > 0 and model.highest_forecast == 0
     return name == "log_loss" and model.certain_misses > 0
-
-
-NOT_PASSED = 3  # the exit status
-
-Judged = Sequence[Judgement]  # of one cohort, in the order of the parameters
 
 
 def passes(whole: Judged | None, cohorts: Sequence[Judged]) -> bool:

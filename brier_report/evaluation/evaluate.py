@@ -14,7 +14,7 @@ from brier_report.evaluation.ledger import ledger
 from brier_report.evaluation.scorer import AnyLoaded, AnyScorer, Loaded, OwnFigures
 from brier_report.evidence.evidence import Evidence
 from brier_report.evidence.manifest import FORMAT
-from brier_report.results import Concentration, Counts, Model, Results, Segment, Timing, Uncertainty
+from brier_report.results import Concentration, Counts, LedgerLine, Model, Results, Segment, Timing, Uncertainty
 from brier_report.stats.losses import Losses, Pair, Scored
 from brier_report.stats.uncertainty import Design, holm, verdict
 
@@ -26,25 +26,27 @@ def evaluate_cohort(evidence: Evidence, scorer: AnyScorer) -> tuple[Results, Sco
     counts, lines, all_have_weight = ledger(evidence, scorer.is_event)
     with threads_for(counts.records):
         loaded = load(replace(evidence, all_have_weight=all_have_weight), scorer, counts)
-        own = scorer.own_figures(loaded)
-        models, concentration = evaluate_models(loaded, scorer, own)
-        change = evidence.manifest.change
-        common = Results(
-            format=FORMAT,
-            kind=scorer.name,
-            cohort=evidence.manifest.cohort,
-            counts=counts,
-            total_weight=float(loaded.models[0].weight),
-            uncertainty=_uncertainty(loaded.scored.scored.design),
-            timing=_timing(loaded.scored.dates, loaded.pending.dates),
-            ledger=lines,
-            concentration=concentration,
-            models=models,
-            change=change.model_dump() if change else None,
-        )
-        results = own.of_cohort(common)
-    criteria = [judge(criterion, results) for criterion in evidence.params.criteria]
-    return replace(results, criteria=criteria), loaded.scored.scored
+        return evaluate_loaded(loaded, scorer, counts, lines), loaded.scored.scored
+
+
+def evaluate_loaded(loaded: AnyLoaded, scorer: AnyScorer, counts: Counts, lines: list[LedgerLine]) -> Results:
+    manifest, own = loaded.evidence.manifest, scorer.own_figures(loaded)
+    models, concentration = _models(loaded, scorer, own)
+    common = Results(
+        format=FORMAT,
+        kind=scorer.name,
+        cohort=manifest.cohort,
+        counts=counts,
+        total_weight=float(loaded.models[0].weight),
+        uncertainty=_uncertainty(loaded.scored.scored.design),
+        timing=_timing(loaded.scored.dates, loaded.pending.dates),
+        ledger=lines,
+        concentration=concentration,
+        models=models,
+        change=manifest.change.model_dump() if manifest.change else None,
+    )
+    results = own.of_cohort(common)
+    return replace(results, criteria=[judge(criterion, results) for criterion in loaded.evidence.params.criteria])
 
 
 def load(evidence: Evidence, scorer: AnyScorer, counts: Counts) -> AnyLoaded:
@@ -56,9 +58,7 @@ def load(evidence: Evidence, scorer: AnyScorer, counts: Counts) -> AnyLoaded:
     return Loaded(evidence, scored.result(), pending.result(), results_of(models), results_of(columns))
 
 
-def evaluate_models(
-    loaded: AnyLoaded, scorer: AnyScorer, own: OwnFigures[Any]
-) -> tuple[list[Model], list[Concentration]]:
+def _models(loaded: AnyLoaded, scorer: AnyScorer, own: OwnFigures[Any]) -> tuple[list[Model], list[Concentration]]:
     """Every model's figures, and where the first one's error lies."""
     baselines = references(loaded)
     modelling = [Task(_model, loaded, own, position, baselines) for position in range(len(loaded.models))]
@@ -95,9 +95,7 @@ def _against_first(rivals: list[Model], loaded: AnyLoaded) -> list[Model]:
     if not scored.design.n:
         return rivals
     first, *others = (totals.brier or Fraction(0) for totals in loaded.models)
-    gaps = [
-        Pair(scored.rows(place), scored.forecasts[0]).difference(own - first) for place, own in enumerate(others, 1)
-    ]
+    gaps = [Pair(scored.rows(at), scored.forecasts[0]).difference(own - first) for at, own in enumerate(others, 1)]
     level = scored.design.plan.level
     return [
         replace(model, versus_first=gap, versus_first_holm_p=p, versus_first_verdict=verdict(gap.value, p, level))
@@ -107,15 +105,12 @@ def _against_first(rivals: list[Model], loaded: AnyLoaded) -> list[Model]:
 
 def _groups(loaded: AnyLoaded, scorer: AnyScorer, headline: Reference) -> tuple[list[list[Segment]], list[Segment]]:
     """Each model's segments, and the first model's periods."""
-    scored, dates, briers = (
-        loaded.scored.scored,
-        loaded.scored.dates,
-        [float(each.brier or 0) for each in loaded.models],
-    )
+    scored, dates = loaded.scored.scored, loaded.scored.dates
+    briers = [float(each.brier or 0) for each in loaded.models]
     tables = [segments.by_group(scorer, scored, groups, headline, briers) for groups in loaded.scored.segments]
     by_model = [[each for table in tables for each in table[position]] for position in range(len(briers))]
     periods = []
-    if dates and len(dates.groups.names) > 2:
+    if dates and dates.periods > 1:
         periods = segments.by_group(scorer, scored, dates.groups, headline, briers[:1])[0]
     level = scored.design.plan.level
     return [segments.flagged(found, level) for found in by_model], segments.flagged(periods, level)

@@ -22,14 +22,8 @@ class Constant:
 class Totals(ABC):
     """The exact figures of one column of forecasts."""
 
-    @property
-    @abstractmethod
-    def brier(self) -> Fraction | None: ...
-
-    @property
-    @abstractmethod
-    def weight(self) -> Fraction:
-        """Of the scored records."""
+    brier: Fraction | None
+    weight: Fraction  # of the scored records
 
     @abstractmethod
     def model(self, name: str) -> Model:

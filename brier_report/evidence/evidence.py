@@ -7,6 +7,7 @@ from typing import Any, Concatenate
 
 from brier_report.base.database import Connection
 from brier_report.base.threads import P, T, Task, are_threaded
+from brier_report.evidence import columns
 from brier_report.evidence.manifest import Manifest
 from brier_report.params.schema import Grouping, Params
 
@@ -26,11 +27,11 @@ class Evidence:
 
     @property
     def model_columns(self) -> list[str]:
-        return [f"probability_{index + 1}" for index in range(len(self.manifest.models))]
+        return [columns.model(place).value for place in range(len(self.manifest.models))]
 
     @property
     def baseline_columns(self) -> list[str]:
-        return [f"baseline_{index + 1}" for index in range(len(self.params.baseline_columns))]
+        return [columns.baseline(place).value for place in range(len(self.params.baseline_columns))]
 
     def having(self, status: str) -> str:
         """The records of one status that carry weight."""

@@ -1,7 +1,8 @@
 """Sums of decimals as written, with no rounding. Digits are split into integers small enough for SQL to multiply."""
 
+import operator
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from fractions import Fraction
 from itertools import combinations_with_replacement, product
 from typing import Any
@@ -24,9 +25,7 @@ class Moments:
     second: Fraction = Fraction(0)
 
     def __add__(self, other: "Moments") -> "Moments":
-        return Moments(
-            self.n + other.n, self.weight + other.weight, self.first + other.first, self.second + other.second
-        )
+        return Moments(*map(operator.add, astuple(self), astuple(other)))
 
     def squared_error(self, outcome: int) -> Fraction:
         """The sum of w (p - y)² if every one of these records has this outcome."""
@@ -63,9 +62,8 @@ def moments(
     keys = [f"k{index}" for index in range(len(by))]
     parts = [f"{sql} AS {name}" for name, sql in zip(keys, by, strict=True)]
     parts += [f"{p_scale} AS p_scale", f"{w_scale} AS w_scale"]
-    parts += [
-        f"{sql} AS {name}{place}" for name, limbs in (("p", p_limbs), ("w", w_limbs)) for place, sql in enumerate(limbs)
-    ]
+    parts += [f"{sql} AS p{place}" for place, sql in enumerate(p_limbs)]
+    parts += [f"{sql} AS w{place}" for place, sql in enumerate(w_limbs)]
     query = f"""SELECT {", ".join([*keys, "p_scale", "w_scale", "count(*)", *(sql for *_, sql in terms)])}
         FROM (SELECT {", ".join(parts)} FROM {relation}) GROUP BY ALL"""
     found: dict[tuple[Any, ...], Moments] = defaultdict(Moments)

@@ -17,7 +17,10 @@ _SPREAD_BINS = 50
 
 
 def observed_to_expected(sample: Sample) -> Estimate:
-    """It is tested against 1 however few the events. On the cube root scale a count is nearly normal."""
+    """Σ wy / Σ wp for the sample. Above 1, its forecasts are too low.
+
+    It is tested against 1 however few the events. The interval is on the cube root scale, where a count is near normal.
+    """
     design = sample.design
     expected = design.mean(sample.p)
     if expected < 1e-100:
@@ -28,7 +31,10 @@ def observed_to_expected(sample: Sample) -> Estimate:
 
 
 def spiegelhalter_z(sample: Sample) -> Estimate:
-    """Under weights or dependence the textbook variance rejects calibrated forecasts, so the routine's is used."""
+    """Σ (y - p)(1 - 2p) / √(Σ (1 - 2p)² p(1 - p)), which is standard normal for calibrated forecasts.
+
+    Under weights or dependence that variance rejects calibrated forecasts, so the design's own is used.
+    """
     design, p = sample.design, sample.p
     tilt = 1 - 2 * p
     terms = (design.y - p) * tilt
@@ -47,6 +53,7 @@ def spiegelhalter_z(sample: Sample) -> Estimate:
 
 
 def band(part: Sample, whole: Events, low: float | None, high: float | None, name: str | None = None) -> Band:
+    """The figures of `part`, which holds those rows of `whole` whose forecasts lie from `low` to `high`."""
     design = part.design
     rate = design.proportion(design.y, None, "the band is empty", whole)
     mean = design.mean(part.p) if design.n else None
@@ -71,12 +78,17 @@ def quantile_edges(sample: Sample, count: int) -> list[float]:
 
 
 def ece(bands: list[Band]) -> Estimate:
+    """Expected calibration error: the gap between each band's mean forecast and its rate, averaged by weight."""
     gaps = [b.weight_share * abs((b.mean_forecast or 0) - (b.rate.value or 0)) for b in bands]
     return Estimate(math.fsum(gaps))
 
 
 def ici(sample: Sample) -> Estimate:
-    """The mean distance from a local linear smooth of the outcomes, with tricube weights and no robustness passes."""
+    """The integrated calibration index (Austin and Steyerberg 2019, doi:10.1002/sim.8281).
+
+    It is the mean of |p - s(p)|, where s is a local linear smooth of the outcomes, with tricube weights and no
+    robustness passes.
+    """
     design = sample.design
     x, events, weight = sample.levels.coarsened(_SMOOTHED_POINTS)
     if design.n < 4:
@@ -100,6 +112,7 @@ def ici(sample: Sample) -> Estimate:
 
 
 def spread(sample: Sample, reach: float) -> Curve:
+    """The share of the weight in each of equal bins of the forecasts, from 0 to `reach`."""
     edges = np.round(np.linspace(0, reach, _SPREAD_BINS + 1), 12)
     events, non_events = sample.levels.from_here_up
     places = np.append(np.searchsorted(sample.levels.forecast, edges[:-1]), len(events) - 1)
@@ -107,11 +120,10 @@ def spread(sample: Sample, reach: float) -> Curve:
 
 
 def log_loss(sample: Sample) -> Estimate:
-    """Never clipped: a certain forecast that was wrong makes it infinite."""
+    """The mean of -ln p for events and -ln(1 - p) for the rest. Never clipped: a certain miss makes it infinite."""
     design = sample.design
     likelihood = np.abs(~design.y - sample.p)
     if wrong := design.count(likelihood == 0):
-        return undefined(
-            f"it is infinite: {wrong:,} certain {'forecast was' if wrong == 1 else 'forecasts were'} wrong"
-        )
+        forecasts = "forecast was" if wrong == 1 else "forecasts were"
+        return undefined(f"it is infinite: {wrong:,} certain {forecasts} wrong")
     return design.average(0 - np.log(likelihood), "log")

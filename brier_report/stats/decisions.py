@@ -8,6 +8,15 @@ from brier_report.stats.uncertainty import Flags
 
 
 def decide(sample: Sample, at: float, purpose: str | None) -> Decision:
+    """The counts, rates and net benefit of acting at a threshold.
+
+    Net benefit is (TP - FP × at / (1 - at)) / W (Vickers and Elkin 2006, doi:10.1177/0272989X06295361).
+
+    Args:
+        sample: In ascending order of forecast.
+        at: The threshold.
+        purpose: The author's words for it.
+    """
     design = sample.design
     y, acted = design.y, np.arange(len(sample.p)) >= sample.first_row_at([at])[0]
 

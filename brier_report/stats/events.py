@@ -7,9 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from brier_report.stats.shortages import FEWEST_EVENTS, Shortage
-from brier_report.stats.uncertainty import Design, Flags, Floats, Index, dot, kish, ones
+from brier_report.stats.uncertainty import Design, Flags, Floats, Index, dot, kish
 
 _AMPLE_EVENTS = 50 - 1e-9
+_CLEAR_Z = 4
+_SMALLEST_RATIO = 1.25
 
 
 @dataclass(frozen=True)
@@ -19,9 +21,7 @@ class Events(Design):
     y: Flags = field(kw_only=True)
 
     def subset(self, index: Index) -> "Events":
-        y = self.y[index]
-        w = self.w[index] if self.pooled or self.plan.weighted else ones(len(y))
-        return Events(self.plan, w, None if self.units is None else self.units[index], self.pooled, y=y)
+        return replace(super().subset(index), y=self.y[index])
 
     @cached_property
     def events(self) -> int:
@@ -68,19 +68,19 @@ class Events(Design):
         return kish(w) / len(w)
 
     @property
-    def _error_shortage(self) -> Shortage | None:
+    def error_shortage(self) -> Shortage | None:
         events, non_events = self.class_units
         is_clustered = self.plan.kind == "clustered"
         if events < FEWEST_EVENTS:
             return Shortage.CLUSTERS_WITH_EVENTS if is_clustered else Shortage.EVENTS
         if non_events < FEWEST_EVENTS:
             return Shortage.CLUSTERS_WITH_NON_EVENTS if is_clustered else Shortage.NON_EVENTS
-        return super()._error_shortage
+        return super().error_shortage
 
     @property
     def shortage(self) -> Shortage | None:
-        if self._error_shortage:
-            return self._error_shortage
+        if self.error_shortage:
+            return self.error_shortage
         events, non_events = self.effective_classes
         if events < FEWEST_EVENTS - 1e-9:
             return Shortage.EFFECTIVE_EVENTS
@@ -92,16 +92,12 @@ class Events(Design):
         return self.plan.weighted and min(self.effective_classes) < 2 * FEWEST_EVENTS
 
 
-_CLEAR_Z = 4
-_SMALLEST_RATIO = 1.25
-
-
 def with_event_weight(design: Events, p: Floats) -> Events:
     """The design, knowing how many times an event outweighs a non-event with the same forecast, where that is clear.
 
     Weights depend on the outcome when only some of the non-events were kept.
     """
-    if not design.plan.weighted or design.why_no_error:
+    if not design.plan.weighted or design.error_shortage:
         return design
     # Counting each record by the chance of the other outcome gives both classes the same mix of forecasts.
     shares, logs = np.abs(design.y - p), np.log(design.w)

@@ -35,13 +35,22 @@ class Fit:
 
 
 def fit(levels: Levels) -> Fit:
+    """The rates, never falling as forecasts rise, that have the least squared error on these levels."""
     starts, events, weight = _pool(levels.events, levels.weight)
     ends = np.append(starts[1:], len(levels.forecast)) - 1
     return Fit(levels.forecast[starts], levels.forecast[ends], np.minimum(events / weight, 1), weight)
 
 
 def decompose(fitted: Fit, brier: float, unc: float) -> tuple[float, float]:
-    """Miscalibration and discrimination: the score is MCB - DSC + UNC."""
+    """Miscalibration and discrimination (Dimitriadis, Gneiting and Jordan 2021, doi:10.1073/pnas.2016191118).
+
+    With S the score of the fitted rates, MCB = brier - S and DSC = unc - S.
+
+    Args:
+        fitted: The isotonic fit of the outcomes on the forecasts.
+        brier: The forecasts' score.
+        unc: The score of the event rate m, which is m(1 - m).
+    """
     single = len(fitted.rate) == 1
     best = unc if single else float((fitted.weight * fitted.rate * (1 - fitted.rate)).sum() / fitted.weight.sum())
     return max(0.0, brier - best), max(0.0, unc - best)
@@ -66,7 +75,7 @@ def _pool(events: Floats, weight: Floats) -> tuple[Codes, Floats, Floats]:
     starts: Codes = np.arange(len(weight))
     budget = 20 * len(weight) + 100_000
     while budget > 0:
-        falling = Stretches.split_by(np.greater, events / weight)
+        falling = Stretches.of(events / weight, begins_where=np.greater)
         if falling.are_single_rows:
             return starts, events, weight
         budget -= len(weight)
@@ -78,5 +87,5 @@ def _pool(events: Floats, weight: Floats) -> tuple[Codes, Floats, Floats]:
             start, earlier_hits, earlier_size = blocks.pop()
             hits, size = hits + earlier_hits, size + earlier_size
         blocks.append((start, hits, size))
-    first, second, third = map(np.array, zip(*blocks, strict=True))
-    return first, second, third
+    starts, events, weight = map(np.array, zip(*blocks, strict=True))
+    return starts, events, weight

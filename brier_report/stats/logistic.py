@@ -27,7 +27,11 @@ class Line:
         return np.reciprocal(exponent, out=exponent)
 
     def mapped(self, p: Floats) -> Floats:
-        """Forecasts of 0 and 1 stay as they are."""
+        """Forecasts with the line applied to their log odds. Those of 0 and 1 stay as they are.
+
+        >>> Line(math.log(3), 1).mapped(np.array([0, 0.5, 1])).round(9).tolist()
+        [0.0, 0.75, 1.0]
+        """
         mapped, uncertain = p.copy(), (p > 0) & (p < 1)
         mapped[uncertain] = self.rates(logit(p[uncertain]))
         return mapped
@@ -39,18 +43,22 @@ def logit(p: Floats) -> Floats:
 
 
 def fit_line(whole: Tally, free_slope: bool) -> Line | str:
-    """The fitted line, or why there is none. Forecasts of 0 and 1 have no log odds, so they are left out."""
+    """The most likely line logit P(y = 1) = a + b logit p, or why there is none.
+
+    Args:
+        whole: The records. Forecasts of 0 and 1 have no log odds, so they are left out.
+        free_slope: Whether b is fitted, or fixed at 1.
+    """
     tally = whole.subset(_uncertain(whole.forecast))
     if not len(tally.forecast):
         return "every forecast is 0 or 1"
     events, non_events = float(tally.events.sum()), float(tally.non_events.sum())
     if not events or not non_events:
-        some_left_out = len(tally.forecast) < len(whole.forecast)
-        return "every outcome is the same" + (", once forecasts of 0 and 1 are left out" if some_left_out else "")
+        left_out = ", once forecasts of 0 and 1 are left out" if len(tally.forecast) < len(whole.forecast) else ""
+        return f"every outcome is the same{left_out}"
     if free_slope:
-        of_events, of_non_events = (
-            tied(tally.forecast[_first_and_last(side)]) for side in (tally.events, tally.non_events)
-        )
+        ends = (np.flatnonzero(side > 0)[[0, -1]] for side in (tally.events, tally.non_events))
+        of_events, of_non_events = (tied(tally.forecast[rows]) for rows in ends)
         if len({*of_events, *of_non_events}) == 1:
             return "every forecast is the same"
         if of_events[0] >= of_non_events[1] or of_non_events[0] >= of_events[1]:
@@ -59,10 +67,10 @@ def fit_line(whole: Tally, free_slope: bool) -> Line | str:
     start = Line(level, 0) if free_slope else Line(level - dot(weight, x) / (events + non_events), 1)
     solve = _line if free_slope else _shift
     if len(x) > 5 * _COARSE_GROUPS:
-        # A fit to narrow runs of forecasts is nearly free, and as a rule leaves one step on all the rows.
+        # A fit to narrow stretches of forecasts is nearly free, and as a rule leaves one step on all the rows.
         starts = np.unique(np.searchsorted(x, np.linspace(x[0], x[-1], _COARSE_GROUPS)[:-1]))
-        moment, run_hits, run_weight = (np.add.reduceat(each, starts) for each in (weight * x, hits, weight))
-        start = solve(moment / run_weight, run_hits, run_weight, start) or start
+        moment, group_hits, group_weight = (np.add.reduceat(each, starts) for each in (weight * x, hits, weight))
+        start = solve(moment / group_weight, group_hits, group_weight, start) or start
     return solve(x, hits, weight, start) or "the fit does not converge"
 
 
@@ -100,11 +108,6 @@ def _uncertain(ascending: Floats) -> slice:
     return slice(int(np.searchsorted(ascending, 0, side="right")), int(np.searchsorted(ascending, 1)))
 
 
-def _first_and_last(weights: Floats) -> list[int]:
-    present = weights > 0
-    return [int(present.argmax()), len(present) - 1 - int(present[::-1].argmax())]
-
-
 def _shift(x: Floats, events: Floats, weight: Floats, line: Line) -> Line | None:
     """Newton's method within a bracket. The root always exists, but extreme forecasts leave no gradient towards it."""
     # A grouped weight can swallow its non-events in rounding.
@@ -116,7 +119,7 @@ def _shift(x: Floats, events: Floats, weight: Floats, line: Line) -> Line | None
         gap, information = float((events - expected).sum()), dot(expected, 1 - fitted)
         step = gap / max(information, 1e-200)
         if abs(step) < _LAST_STEP or high - low < 1e-12:
-            return Line(line.intercept + step * (abs(step) < _LAST_STEP), 1)
+            return Line(line.intercept + step, 1) if abs(step) < _LAST_STEP else line
         low, high = (line.intercept, high) if gap > 0 else (low, line.intercept)
         is_sound = abs(step) < 0.9 and low < line.intercept + step < high
         line = Line(line.intercept + step if is_sound else (low + high) / 2, 1)

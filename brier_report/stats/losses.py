@@ -40,8 +40,7 @@ class Losses(ABC):
 
     def score(self, loss: Floats, exact: Fraction | None = None) -> Estimate:
         """The mean of a loss, with an interval that stays within its range."""
-        value = None if exact is None else float(exact)
-        return self.design.average(loss, "logit", exact=value, top=self.worst_loss)
+        return self.design.average(loss, "logit", exact, self.worst_loss)
 
     def error_shares(self, counts: list[int]) -> Floats:
         """The share of the error that comes from each of these numbers of records, largest contributions first."""
@@ -80,8 +79,9 @@ class Pair:
 
     def difference(self, exact: Fraction | None = None) -> Estimate:
         """The model's score minus the reference's. `exact` is its value, where exact arithmetic has given it."""
-        design = self.ours.design
-        found = design.average(self.ours.loss - self.their_loss, null=0, exact=None if exact is None else float(exact))
+        design, gaps = self.ours.design, self.ours.loss - self.their_loss
+        mean = design.mean(gaps)
+        found = design.estimate(mean if exact is None else float(exact), gaps - mean, null=0)
         if found.p_value is None:
             return found
         return confirmed(found, 0, self.ours.p_value_if_equal(self.theirs), design.plan.level)

@@ -11,7 +11,10 @@ _MOST_POINTS = 160
 
 
 def auc(sample: Sample) -> Estimate:
-    """Ties count half. For independent records the standard error is DeLong's."""
+    """The share of pairs of an event and a non-event in which the event has the higher forecast. Ties count half.
+
+    For independent records the standard error is that of DeLong, DeLong and Clarke-Pearson (1988, Biometrics 44).
+    """
     design, levels = sample.design, sample.levels
     if design.one_class:
         return undefined("every outcome is the same")
@@ -19,8 +22,8 @@ def auc(sample: Sample) -> Estimate:
     beaten = 1 - (non_events[1:] + levels.non_events / 2) / non_events[0]
     beating = (events[1:] + levels.events / 2) / events[0]
     area = min(1.0, max(0.0, float((levels.events * beaten).sum() / events[0])))
-    if design.why_no_error:
-        return Estimate(area, why_no_interval=design.why_no_error)
+    if design.error_shortage:
+        return Estimate(area, why_no_interval=design.error_shortage.words)
 
     def scale(weight: float, count: int) -> float:
         by_class = count / (count - 1) * (design.n - 1) / design.n if design.units is None else 1
@@ -34,6 +37,7 @@ def auc(sample: Sample) -> Estimate:
 
 
 def average_precision(sample: Sample) -> Estimate:
+    """The sum, over the distinct forecasts, of precision times the gain in recall. It is not interpolated."""
     if sample.design.one_class:
         return undefined("every outcome is the same")
     events, non_events = (side[:-1] for side in sample.levels.from_here_up)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -31,7 +30,7 @@ class Tally:
 
     def in_levels(self) -> "Levels":
         forecast = tied(self.forecast)
-        rows = Stretches.of_equal(forecast)
+        rows = Stretches.of(forecast)
         return Levels(rows.firsts(forecast), rows.sums(self.events), rows.sums(self.non_events), rows)
 
 
@@ -116,9 +115,9 @@ class Sample(Losses):
     def levels(self) -> Levels:
         return self.tally.in_levels()
 
-    def first_row_at(self, thresholds: list[float]) -> list[int]:
+    def first_row_at(self, thresholds: list[float]) -> Codes:
         """For each ascending threshold, the first row whose forecast is at or above it."""
-        return list(self.levels.rows.edges[np.searchsorted(self.levels.forecast, tied(np.array(thresholds)))].tolist())
+        return self.levels.rows.edges[np.searchsorted(self.levels.forecast, tied(np.array(thresholds)))]
 
 
 @dataclass(frozen=True)
@@ -141,7 +140,7 @@ class ScoredEvents(Scored):
         keys = p.view(np.uint64) << np.uint64(1)
         keys |= design.y
         keys.sort()
-        stretches = Stretches.of_equal(keys)
+        stretches = Stretches.of(keys)
         pooled, keys = not stretches.are_single_rows, stretches.firsts(keys)
         counts = np.diff(stretches.edges).astype(float) if pooled else ones(len(keys))
         y = (keys & np.uint64(1)).astype(bool)
@@ -170,13 +169,6 @@ def tied(ascending: Floats) -> Floats:
         part[: np.searchsorted(part, 1e14 / scale, side="right")] = _DECADES[decade]
         part[np.searchsorted(part, 1e15 / scale) :] = _DECADES[decade + 1]
     return rounded
-
-
-def groups_of(codes: Codes, count: int) -> list[Codes]:
-    """The rows of each code."""
-    order = np.argsort(codes, kind="stable")
-    ends = np.searchsorted(codes[order], np.arange(count + 1, dtype=codes.dtype)).tolist()
-    return [order[start:end] for start, end in pairwise(ends)]
 
 
 def scrambled(values: Codes) -> Codes:

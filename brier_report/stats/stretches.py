@@ -17,14 +17,10 @@ class Stretches:
     _is_edge: Flags  # whether each row begins a stretch, then true for the end
 
     @classmethod
-    def of_equal(cls, ordered: NDArray[Any]) -> "Stretches":
-        return cls.split_by(np.not_equal, ordered)
-
-    @classmethod
-    def split_by(cls, test: np.ufunc, values: NDArray[Any]) -> "Stretches":
-        """A stretch begins wherever `test` holds for a value and the one before it."""
+    def of(cls, values: NDArray[Any], begins_where: np.ufunc = np.not_equal) -> "Stretches":
+        """`begins_where` compares each value with the one before it."""
         is_edge = np.ones(len(values) + 1, bool)
-        test(values[1:], values[:-1], out=is_edge[1:-1])
+        begins_where(values[1:], values[:-1], out=is_edge[1:-1])
         return cls(is_edge)
 
     @cached_property

@@ -8,6 +8,13 @@ _NEARLY_NORMAL = 100_000
 
 
 def two_sided_p(t: float, df: float) -> float:
+    """The chance of a value at least as far from 0 as `t`, with `df` degrees of freedom.
+
+    It is the regularised incomplete beta function I(df / (df + t²); df / 2, 1 / 2).
+
+    >>> round(two_sided_p(1, df=1), 9)
+    0.5
+    """
     t = min(abs(t), 1e150)  # its square must stay finite
     square = t * t
     if df > _NEARLY_NORMAL:

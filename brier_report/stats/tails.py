@@ -12,9 +12,18 @@ _MOST_LISTED = 12  # events whose outcomes can all be listed
 
 
 def gap_p_value(gap: float, sizes: Floats | float, chances: Floats | float, counts: Floats | float = 1.0) -> float:
-    """Twice the chance that a sum strays from its mean by `gap` or more, on the side of `gap`.
+    """Twice the chance that a sum of independent events strays from its mean by `gap` or more, on that side.
 
-    Each row stands for `counts` independent events, each of which adds `sizes` to the sum with probability `chances`.
+    Args:
+        gap: The sum less its mean.
+        sizes: What each row's event adds to the sum.
+        chances: The probability of each row's event.
+        counts: How many such events each row stands for.
+
+    Five heads from five fair coins have a chance of 1 / 32:
+
+    >>> round(gap_p_value(2.5, 1.0, 0.5, counts=5.0), 9)
+    0.0625
     """
     largest, smallest = float(np.max(sizes)), float(np.min(sizes))
     unit = max(largest, -smallest)

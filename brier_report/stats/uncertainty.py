@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, Self, cast
 
@@ -88,7 +89,8 @@ class Design:
         return self.n if self.units is None or not self.n else int(self._ranks.max()) + 1
 
     @property
-    def _error_shortage(self) -> Shortage | None:
+    def error_shortage(self) -> Shortage | None:
+        """What these records have too few of to give even a standard error."""
         if self.plan.kind == "serial" and self.unit_count < FEWEST_UNITS:
             return Shortage.DATES
         return self._unit_shortage(self._effective_units)
@@ -100,16 +102,11 @@ class Design:
     @property
     def shortage(self) -> Shortage | None:
         """What these records have too few of to bear an interval."""
-        return self._error_shortage
+        return self.error_shortage
 
     @property
     def _is_always_lumpy(self) -> bool:
         return False
-
-    @property
-    def why_no_error(self) -> str | None:
-        """Why there is not even a standard error."""
-        return self._error_shortage.words if self._error_shortage else None
 
     @property
     def why_no_inference(self) -> str | None:
@@ -124,7 +121,7 @@ class Design:
 
     @cached_property
     def blocks(self) -> Codes:
-        """Each row's cluster, or its run of dates: long enough to be nearly independent of the other runs."""
+        """Each row's cluster, or its block of dates: long enough to be nearly independent of the other blocks."""
         assert self.units is not None
         if self.plan.kind != "serial":
             return self._ranks
@@ -137,32 +134,22 @@ class Design:
             return _whole(min(0.4 * self.unit_count ** (2 / 3), self.unit_count / (2 * self.plan.overlap)))
         return _whole(self._effective_units - 1)
 
-    @property
-    def critical_value(self) -> float:
-        return critical_value(self.plan.level, self.degrees_of_freedom)
-
     def _by_unit(self, values: Floats) -> Floats:
         return cast("Floats", np.bincount(self._ranks, values))
-
-    @cached_property
-    def _row_factors(self) -> Floats | float:
-        return (np.sqrt(self.w) if self.pooled else self.w if self.plan.weighted else 1.0) * self._unit_factor
-
-    @property
-    def _unit_factor(self) -> float:
-        return math.sqrt(self.unit_count / (self.unit_count - 1)) / self.total
 
     def error_terms(self, influence: Floats) -> Floats:
         """Terms whose squares add up to the variance, and whose products with another's to the covariance."""
         units = self.unit_count
         if units < 2:
             return np.zeros(1)
+        factor = math.sqrt(units / (units - 1)) / self.total
+        if self.pooled:
+            return np.sqrt(self.w) * factor * influence
         if self.units is None:
-            return self._row_factors * influence
+            return (self.w * factor if self.plan.weighted else factor) * influence
         terms = self._by_unit(self.w * influence if self.plan.weighted else influence)
         if self.plan.kind != "serial":
-            terms *= self._unit_factor
-            return terms
+            return terms * factor
         # The equal-weighted cosine variance, with the cosine transform taken from a padded Fourier one.
         waves = np.arange(1, self.degrees_of_freedom + 1)
         cosines: Floats = (np.fft.rfft(terms, 2 * units)[waves] * np.exp(-0.5j * np.pi * waves / units)).real
@@ -199,11 +186,20 @@ class Design:
         lumpy: bool = False,
         top: float = 1,
     ) -> Estimate:
-        """`null` is the value to test against. `over` lists the rows that it averages over, where not all of them.
+        """A statistic with its standard error and Student's interval, or the reason that it has none.
 
-        `lumpy` marks a statistic whose error comes mostly from a few of the records. `top` ends the logit scale.
+        For independent records the variance is n / (n - 1) × Σ (w φ / W)². docs/methods.md gives the other designs'.
+
+        Args:
+            value: The statistic.
+            influence: Each row's influence value φ. Their weighted mean is 0.
+            scale: Where the interval is symmetric.
+            null: The value to test against, if any.
+            over: The rows that it averages over, where not all of them.
+            lumpy: Whether its error comes mostly from a few of the records.
+            top: Where the logit scale ends.
         """
-        shortage, freedom = self._error_shortage, self.degrees_of_freedom
+        shortage, freedom = self.error_shortage, self.degrees_of_freedom
         if over and not shortage and not self.plan.is_simple:
             fewest = min(self._units_worth(self.w * rows) for rows in over)
             shortage, freedom = self._unit_shortage(fewest), min(freedom, _whole(fewest - 1))
@@ -224,25 +220,18 @@ class Design:
         method = f"influence function, {self.plan.kind}, t({freedom}) on the {scale} scale"
         return Estimate(value, se, top * backward(centre - reach), top * backward(centre + reach), p_value, method)
 
-    def average(
-        self,
-        values: Floats,
-        scale: Scale = "plain",
-        null: float | None = None,
-        exact: float | None = None,
-        top: float = 1,
-    ) -> Estimate:
+    def average(self, values: Floats, scale: Scale, exact: Fraction | None = None, top: float = 1) -> Estimate:
         """The mean of `values`. `exact` replaces it where exact arithmetic has already given it."""
         mean = self.mean(values)
-        return self.estimate(mean if exact is None else exact, values - mean, scale, null, top=top)
+        return self.estimate(mean if exact is None else float(exact), values - mean, scale, top=top)
 
     def one_less_ratio(self, value: float, residual: Floats, denominator: Floats) -> Estimate:
         """Fieller's interval for 1 - A / B.
 
         `residual` is A less the ratio times B, and `denominator` is B less its mean, both divided by B's mean.
         """
-        if self.why_no_error:
-            return Estimate(value, why_no_interval=self.why_no_error)
+        if self.error_shortage:
+            return Estimate(value, why_no_interval=self.error_shortage.words)
         above, below = self.error_terms(residual), self.error_terms(denominator)
         se = math.sqrt(dot(above, above))
         if se < _NO_SPREAD:
@@ -286,7 +275,11 @@ def dot(left: Floats, right: Floats) -> float:
 
 
 def kish(sizes: Floats) -> float:
-    """Kish's count: how many units of equal size would fix a mean as well as these do."""
+    """Kish's count, (Σ s)² / Σ s²: how many units of equal size would fix a mean as well as these do.
+
+    >>> kish(np.array([1.0, 1.0, 4.0]))
+    2.0
+    """
     return float(sizes.sum()) ** 2 / dot(sizes, sizes)
 
 
@@ -320,7 +313,16 @@ def _wilson(hits: int, size: int, level: float) -> Estimate:
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
-    """P-values adjusted for the number of tests. A test that was not made does not count."""
+    """P-values adjusted for the number of tests (Holm 1979, Scandinavian Journal of Statistics 6).
+
+    The k-th smallest of m is multiplied by m - k + 1, and raised to any adjusted one before it.
+
+    Args:
+        p_values: None for a test that was not made, which does not count.
+
+    >>> holm([0.04, None, 0.01])
+    [0.04, None, 0.02]
+    """
     ranked = sorted((p, index) for index, p in enumerate(p_values) if p is not None)
     adjusted: list[float | None] = [None] * len(p_values)
     running = 0.0
@@ -330,6 +332,13 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
 
 
 def verdict(difference: float | None, p_value: float | None, level: float) -> Verdict | None:
+    """The side of 0 on which a difference lies at this level, or None if it was not tested.
+
+    >>> verdict(-0.02, 0.01, 0.95), verdict(-0.02, 0.2, 0.95)
+    ('lower', 'unclear')
+    """
     if difference is None or p_value is None:
         return None
-    return "unclear" if p_value >= 1 - level else "lower" if difference < 0 else "higher"
+    if p_value >= 1 - level:
+        return "unclear"
+    return "lower" if difference < 0 else "higher"

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 import brier_report
 from brier_report.results import plain
 from brier_report.stats import calibration, decisions, losses, pending, ranking
-from brier_report.stats.events import with_event_weight
+from brier_report.stats.events import Events, with_event_weight
 from brier_report.stats.logistic import Regression
-from brier_report.stats.sample import Sample, Scored
-from brier_report.stats.uncertainty import Design, Plan, ones
+from brier_report.stats.sample import Sample, ScoredEvents
+from brier_report.stats.uncertainty import Plan, ones
 
 EDGES = [0, 1, 0.5, 0.3, 0.30000000000000004, 5e-324, 1e-300, 1e-160, 1e-99, 1e-17, 1 - 1e-16, 1 - 1e-15]
 WEIGHTS = [0, 1e-50, 1e-9, 1, 3, 1e9, 1e50]
@@ -103,15 +103,15 @@ def test_each_statistic_survives_degenerate_arrays(rng):
     w = np.maximum(weights(y, rng), 1e-50) if weighted else ones(len(y))
     units = None if kind == "independent" else np.array(few_of(range(70), len(y), rng))
     p, q = (np.array(probabilities(y, rng), float) for _ in range(2))
-    design = Design(Plan(kind, rng.choice([0.5, 0.9999]), weighted, rng.choice([1, 30])), y, w, units)
+    design = Events(Plan(kind, rng.choice([0.5, 0.9999]), weighted, rng.choice([1, 30])), w, units, y=y)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         design = with_event_weight(design, p)
-        sample = Scored(design, [p]).sample(0)
+        sample = ScoredEvents(design, [p]).sample(0)
         found = [
             *map(Regression(sample).estimate, (True, False)),
             *losses.Pair(Sample(design, p), q).compare(),
-            *(each(sample) for each in (losses.log_loss, ranking.auc, ranking.average_precision, calibration.ici)),
+            *(each(sample) for each in (calibration.log_loss, ranking.auc, ranking.average_precision, calibration.ici)),
             calibration.observed_to_expected(sample),
             calibration.spiegelhalter_z(sample),
             decisions.decide(sample, 0.3, None),

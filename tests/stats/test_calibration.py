@@ -202,7 +202,7 @@ def test_a_crowd_at_the_lowest_forecast_does_not_take_the_rest_into_its_band():
 @given(st.lists(st.sampled_from([1, 1, 2, 3, 40]), min_size=1, max_size=30))
 def test_runs_of_any_length_are_summed_and_spread(lengths):
     codes = np.repeat(np.arange(len(lengths)), lengths)
-    values, runs = pd.Series(np.arange(len(codes)) ** 2.0), Stretches.of_equal(codes)
+    values, runs = pd.Series(np.arange(len(codes)) ** 2.0), Stretches.of(codes)
     assert runs.firsts(values.to_numpy()).tolist() == values.groupby(codes).first().tolist()
     assert runs.by_row(runs.sums(values.to_numpy())).tolist() == values.groupby(codes).transform("sum").tolist()
 

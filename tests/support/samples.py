@@ -12,8 +12,9 @@ from sklearn.isotonic import IsotonicRegression
 
 import brier_report
 from brier_report.presentation.blocks import Paragraph
-from brier_report.stats.sample import Scored
-from brier_report.stats.uncertainty import Design, Plan, ones
+from brier_report.stats.events import Events
+from brier_report.stats.sample import ScoredEvents
+from brier_report.stats.uncertainty import Plan, ones
 
 
 def forecasts(size=300, seed=0, places=2):
@@ -96,7 +97,7 @@ METHODS = ["platt", "isotonic"]
 def scored(p, y, w=None, units=None, kind="independent", overlap=1):
     plan = Plan(kind, weighted=w is not None, overlap=overlap)
     w = ones(len(y)) if w is None else np.array(w, float)
-    return Scored(Design(plan, np.array(y, bool), w, units), [np.array(p, float)])
+    return ScoredEvents(Events(plan, w, units, y=np.array(y, bool)), [np.array(p, float)])
 
 
 def logistic(p, y, w=None):

@@ -7,16 +7,14 @@ from fractions import Fraction
 import numpy as np
 
 from brier_report.base.database import ID_ORDER, rows
+from brier_report.evidence.columns import FIRST
 from brier_report.evidence.evidence import Evidence
 from brier_report.results import Contribution
 from brier_report.stats.sample import ScoredEvents, squared_errors
 
 SMALL_COHORT = 50
-
 _LARGEST_SHOWN = 20
-
 _PROBED = 100_000
-
 _EXACT = Context(prec=5000)
 
 
@@ -31,17 +29,14 @@ def shown_records(
 
 def _worked_row(evidence: Evidence, total_weight: Fraction) -> Contribution:
     """The first scored record whose forecast is not certain, for 0 − 0 would teach nothing; or else the first."""
-    uncertain = _contributions(evidence, total_weight, "WHERE probability_1::DOUBLE NOT IN (0, 1) LIMIT 1")
+    uncertain = _contributions(evidence, total_weight, f"WHERE {FIRST.value}::DOUBLE NOT IN (0, 1) LIMIT 1")
     return (uncertain or _contributions(evidence, total_weight, "LIMIT 1"))[0]
 
 
 def _largest_contributions(evidence: Evidence, total_weight: Fraction, scored: ScoredEvents) -> list[Contribution]:
-    error, mean_weight = "(probability_1::DOUBLE - outcome)", float(total_weight / scored.design.n)
-    size = (
-        f"round(weight::DOUBLE / {mean_weight!r} * {error} * {error}, 14)"
-        if evidence.weight
-        else f"round(abs{error}, 15)"
-    )
+    error, mean_weight = f"({FIRST.value}::DOUBLE - outcome)", float(total_weight / scored.design.n)
+    weighted_size = f"round(weight::DOUBLE / {mean_weight!r} * {error} * {error}, 14)"
+    size = weighted_size if evidence.weight else f"round(abs{error}, 15)"
     limit = SMALL_COHORT if scored.design.n <= SMALL_COHORT else _LARGEST_SHOWN
     # Knowing the smallest gap that can be listed spares the database from ranking the rest.
     wide = f"WHERE abs{error} >= {_least_listed_gap(scored, mean_weight, limit) - 1e-12!r}::DOUBLE"
@@ -57,21 +52,16 @@ def _least_listed_gap(scored: ScoredEvents, mean_weight: float, limit: int) -> f
 
 
 def _contributions(evidence: Evidence, total_weight: Fraction, choice: str) -> list[Contribution]:
-    columns = f"id, probability_1, written_1, label, outcome, {evidence.weight or '1::VARCHAR'}"
+    columns = f"id, {FIRST.value}, {FIRST.written}, label, outcome, {evidence.weight or '1::VARCHAR'}"
+    chosen = rows(evidence.connection, f"SELECT {columns} FROM {evidence.having('scored')} {choice}")
     found = []
-    for key, p, written, label, outcome, weight in rows(
-        evidence.connection, f"SELECT {columns} FROM {evidence.having('scored')} {choice}"
-    ):
-        difference = _EXACT.subtract(Decimal(p), outcome)
-        square = _EXACT.multiply(difference, difference)
+    for key, p, written, label, outcome, weight in chosen:
+        gap = _EXACT.subtract(Decimal(p), outcome)
+        square = _EXACT.multiply(gap, gap)
         share = float(Fraction(weight) * Fraction(square) / total_weight)
-        found.append(
-            Contribution(
-                key, _text(Decimal(p)), written, label, outcome, weight, _text(difference), _text(square), share
-            )
-        )
+        found.append(Contribution(key, _text(p), written, label, outcome, weight, _text(gap), _text(square), share))
     return found
 
 
-def _text(number: Decimal) -> str:
-    return f"{number.normalize(_EXACT):f}"
+def _text(number: Decimal | str) -> str:
+    return f"{Decimal(number).normalize(_EXACT):f}"

@@ -1,7 +1,6 @@
 """The figures that only a binary event has: calibration, ranking, decisions and workload."""
 
 from dataclasses import replace
-from typing import Any
 
 from brier_report.base.threads import Task, results_of
 from brier_report.evaluation.arrays import Arrays
@@ -11,14 +10,13 @@ from brier_report.kinds.binary import workload
 from brier_report.kinds.binary.contributions import shown_records
 from brier_report.kinds.binary.recalibration import recalibrated
 from brier_report.kinds.binary.totals import EventTotals, exactly
-from brier_report.params.schema import MODEL_STATISTICS, BandRule
+from brier_report.params.schema import BandRule
 from brier_report.results import NOTHING_SCORED, Band, Curves, Estimate, Model, Results, Workload
 from brier_report.stats import calibration, decisions, isotonic, ranking
 from brier_report.stats.logistic import Regression
-from brier_report.stats.sample import Sample, ScoredEvents, groups_of
+from brier_report.stats.sample import Sample, ScoredEvents
 
 _AXIS_ENDS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
-_NEED_A_SCORE = (*MODEL_STATISTICS, "expected_events", "mean_forecast")
 
 LoadedEvents = Loaded[ScoredEvents, EventTotals]
 
@@ -76,8 +74,10 @@ def _with_statistics(model: Model, loaded: LoadedEvents, position: int, sample: 
     """`reach` is where the probability axis of every model's curves ends."""
     evidence, totals = loaded.evidence, loaded.models[position]
     if totals.brier is None or totals.rate is None:
-        absent: dict[str, Any] = dict.fromkeys(_NEED_A_SCORE, NOTHING_SCORED)
-        return replace(model, **absent)
+        none = NOTHING_SCORED
+        model = replace(model, expected_events=none, mean_forecast=none, mcb=none, dsc=none, unc=none, log_loss=none)
+        model = replace(model, slope=none, intercept=none, observed_to_expected=none, spiegelhalter_z=none)
+        return replace(model, ece=none, ici=none, auc=none, average_precision=none)
     design, brier, unc = sample.design, float(totals.brier), float(totals.rate * (1 - totals.rate))
     regression = Regression(sample)
     slope, intercept = (Task(regression.estimate, free_slope=free) for free in (True, False))
@@ -88,6 +88,7 @@ def _with_statistics(model: Model, loaded: LoadedEvents, position: int, sample: 
     fitted = isotonic.fit(sample.levels)
     mcb, dsc = isotonic.decompose(fitted, brier, unc)
     bands = _bands(evidence, loaded.scored, position, sample)
+    spread = calibration.spread(sample, reach)
     low, high = redrawing.result() if redrawing else (None, None)
     return replace(
         model,
@@ -110,14 +111,7 @@ def _with_statistics(model: Model, loaded: LoadedEvents, position: int, sample: 
         log_loss=calibration.log_loss(sample),
         bands=bands,
         thresholds=results_of(deciding),
-        curves=Curves(
-            fitted.curve(),
-            low,
-            high,
-            calibration.spread(sample, reach),
-            *ranking.curves(sample),
-            *decisions.curves(sample, reach),
-        ),
+        curves=Curves(fitted.curve(), low, high, spread, *ranking.curves(sample), *decisions.curves(sample, reach)),
     )
 
 
@@ -125,10 +119,9 @@ def _bands(evidence: Evidence, arrays: Arrays[ScoredEvents], position: int, samp
     rule = evidence.params.bands
     if groups := arrays.bands:
         own = ScoredEvents(arrays.scored.design, [arrays.scored.forecasts[position]])
-        parts = (own.subset(members).sample(0) for members in groups_of(groups.codes, len(groups.names)))
+        parts = ((name, own.subset(members).sample(0)) for name, members in groups.members())
         return [
-            calibration.band(part, sample.design, float(part.p[0]), float(part.p[-1]), name)
-            for name, part in zip(groups.names, parts, strict=True)
+            calibration.band(part, sample.design, float(part.p[0]), float(part.p[-1]), name) for name, part in parts
         ]
     if isinstance(rule, BandRule):
         edges = calibration.quantile_edges(sample, rule.quantiles or 1)

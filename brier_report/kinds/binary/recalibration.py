@@ -1,10 +1,11 @@
 """Maps from forecasts to event rates, and whether one would have helped on records that it has not seen."""
 
+from collections import ChainMap
 from typing import Literal
 
 import numpy as np
 
-from brier_report.base.threads import Task
+from brier_report.base.threads import Task, results_of
 from brier_report.evidence.evidence import Evidence
 from brier_report.evidence.manifest import Recalibration
 from brier_report.results import Recalibrated, undefined
@@ -25,16 +26,13 @@ def recalibrated(evidence: Evidence, scored: ScoredEvents, position: int) -> lis
     # In order of forecast, no fold needs sorting again, and a map is applied ten times as fast.
     order = np.argsort(scored.forecasts[position])
     design, p = scored.design.subset(order), scored.forecasts[position][order]
-    past = (
-        {fitted.method: fitted for fitted in history.maps.get(evidence.manifest.models[position], [])}
-        if history
-        else {}
-    )
+    past_maps = history.maps.get(evidence.manifest.models[position], []) if history else []
+    past = {fitted.method: fitted for fitted in past_maps}
     maps: dict[str, Recalibration | str] = {method: past[method] for method in methods if method in past}
     mapped: dict[str, Floats | str] = {method: apply(past[method], p) for method in maps}
     if others := [method for method in methods if method not in past]:
-        if why := design.why_no_error:
-            mapped |= dict.fromkeys(others, f"there are {why} to fit it on")
+        if design.error_shortage:
+            mapped |= dict.fromkeys(others, f"there are {design.error_shortage.words} to fit it on")
         else:
             sample = Sample(design, p)
             fitting = {method: Task(fit, sample.tally, method) for method in others}
@@ -47,7 +45,7 @@ def recalibrated(evidence: Evidence, scored: ScoredEvents, position: int) -> lis
             scores.append((undefined(forecasts), undefined(forecasts)))
         else:
             refitted = Sample(design, forecasts)
-            scores.append((design.average(refitted.loss, "logit"), Pair(refitted, p).difference()))
+            scores.append((refitted.score(refitted.loss), Pair(refitted, p).difference()))
     found = []
     for method, (brier, gap), p_value in zip(methods, scores, holm([gap.p_value for _, gap in scores]), strict=True):
         source: Literal["history", "cross_fit"] = "history" if method in past else "cross_fit"
@@ -75,7 +73,7 @@ def apply(fitted: Recalibration, p: Floats) -> Floats:
 
 def cross_fit(sample: Sample, fold_of: Codes, methods: list[str]) -> dict[str, Floats | str]:
     """For each method, every record's forecast under a map fitted to the other folds; or why there is none."""
-    p, whole, equal = sample.p, sample.tally, Stretches.of_equal(sample.p)
+    p, whole, equal = sample.p, sample.tally, Stretches.of(sample.p)
     distinct = equal.firsts(p)
 
     def tally_of(chosen: Flags) -> Tally:
@@ -84,27 +82,24 @@ def cross_fit(sample: Sample, fold_of: Codes, methods: list[str]) -> dict[str, F
         tally = Tally(distinct, equal.sums(whole.events * chosen), equal.sums(whole.non_events * chosen))
         return tally.subset(np.flatnonzero(tally.weight > 0))
 
-    def hold_out(is_held: Flags) -> tuple[Codes, dict[str, Floats | str]] | None:
+    def hold_out(is_held: Flags) -> dict[str, str] | None:
+        """Map one fold's forecasts, and say why any method could not. None if no record is left to fit on."""
         held, training = np.flatnonzero(is_held), tally_of(_apart_from(sample.design, is_held))
         if not len(training.forecast):
             return None
-        maps = {method: fit(training, method) for method in methods}
-        return held, {method: each if isinstance(each, str) else apply(each, p[held]) for method, each in maps.items()}
-
-    members = [is_held for fold in range(FOLDS) if (is_held := fold_of == fold).any()]
-    found: dict[str, Floats | str] = {method: np.empty(len(p)) for method in methods}
-    for part in [Task(hold_out, is_held) for is_held in members]:
-        if (outcome := part.result()) is None:
-            return dict.fromkeys(methods, "every other record’s window overlaps one fold")
-        held, by_method = outcome
-        for method, new in by_method.items():
-            if isinstance(mapped := found[method], str):
-                continue
-            if isinstance(new, str):
-                found[method] = f"in one fold, {new}"
+        failures = {}
+        for method in methods:
+            if isinstance(fitted := fit(training, method), str):
+                failures[method] = f"in one fold, {fitted}"
             else:
-                mapped[held] = new
-    return found
+                mapped[method][held] = apply(fitted, p[held])
+        return failures
+
+    mapped = {method: np.empty(len(p)) for method in methods}
+    failures = results_of([Task(hold_out, is_held) for fold in range(FOLDS) if (is_held := fold_of == fold).any()])
+    if None in failures:
+        return dict.fromkeys(methods, "every other record’s window overlaps one fold")
+    return {**mapped, **ChainMap(*filter(None, failures))}
 
 
 def _apart_from(design: Design, is_held: Flags) -> Flags:
@@ -117,7 +112,7 @@ def _apart_from(design: Design, is_held: Flags) -> Flags:
 
 
 def folds(design: Design) -> Codes:
-    """A cluster stays in one fold. Serial records are cut into runs of dates."""
+    """A cluster stays in one fold. Serial records are cut into stretches of dates."""
     units = np.arange(len(design.w)) if design.units is None else design.units
     if design.plan.kind == "serial":
         return (units * FOLDS // (int(units.max()) + 1)).astype(np.int8)

@@ -7,7 +7,7 @@ import numpy as np
 from brier_report.evaluation.arrays import Arrays, Groups
 from brier_report.results import Adjustment, Estimate, PendingProfile, Segment, Workload, undefined
 from brier_report.stats.logistic import Regression
-from brier_report.stats.pending import Shifted, adjusted_events, dependence_factor, expected_events
+from brier_report.stats.pending import adjusted_events, dependence_factor, expected_events
 from brier_report.stats.sample import Sample, ScoredEvents
 from brier_report.stats.uncertainty import Design, Floats, Index
 
@@ -25,7 +25,6 @@ class Outlook:
     scored: Design
     factor: float
     adjustment: Adjustment | None
-    shifted: Shifted | None
 
     def expected(self, rows: Index = _EVERY_ROW) -> Estimate:
         return expected_events(self.p[rows], self.w[rows], self.scored, self.factor)
@@ -33,10 +32,9 @@ class Outlook:
     def adjusted(self, rows: Index = _EVERY_ROW) -> Estimate:
         if self.adjustment is None:
             return self.expected(rows)
-        if self.shifted is None:
-            why = self.scored.why_no_inference
-            return undefined(f"there are {why}" if why else "the calibration intercept has no interval")
-        return adjusted_events(self.shifted.subset(rows), self.w[rows], self.scored, self.factor)
+        if self.scored.shortage:
+            return undefined(f"there are {self.scored.shortage.words}")
+        return adjusted_events(self.p[rows], self.w[rows], self.scored, self.factor, self.adjustment.intercept)
 
 
 def outlook(
@@ -45,10 +43,9 @@ def outlook(
     """`sample` and `intercept` are the model's, on all the scored records."""
     p, w = pending.scored.forecasts[position], pending.scored.design.w
     if not len(p):
-        return Outlook(p, w, sample.design, 1.0, None, None)
+        return Outlook(p, w, sample.design, 1.0, None)
     adjustment = _recent(scored, position, len(p)) or Adjustment(None, sample.design.n, intercept)
-    shifted = None if sample.design.shortage else Shifted.by(adjustment.intercept, p)
-    return Outlook(p, w, sample.design, dependence_factor(sample), adjustment, shifted)
+    return Outlook(p, w, sample.design, dependence_factor(sample), adjustment)
 
 
 def _recent(scored: Arrays[ScoredEvents], position: int, pending: int) -> Adjustment | None:
@@ -58,8 +55,7 @@ def _recent(scored: Arrays[ScoredEvents], position: int, pending: int) -> Adjust
     """
     if not scored.dates:
         return None
-    design, groups = scored.scored.design, scored.dates.groups
-    periods = len(groups.names) - 1  # the last name is for records with no date
+    design, groups, periods = scored.scored.design, scored.dates.groups, scored.dates.periods
     records, events = (
         np.cumsum(np.bincount(codes, minlength=periods)[:periods][::-1])[::-1]
         for codes in (groups.codes, groups.codes.compress(design.y))
@@ -100,8 +96,6 @@ def profile(pending: Arrays[ScoredEvents], segments: list[Segment]) -> PendingPr
     }
     if not scored_shares:
         return PendingProfile(mean)
-    shares = [
-        (key, pending_shares.get(key, 0.0), scored_shares.get(key, 0.0)) for key in scored_shares | pending_shares
-    ]
-    (column, value), among_pending, among_scored = max(shares, key=lambda entry: abs(entry[1] - entry[2]))
-    return PendingProfile(mean, column, value, among_pending, among_scored)
+    both = scored_shares | pending_shares
+    widest = max(both, key=lambda key: abs(pending_shares.get(key, 0) - scored_shares.get(key, 0)))
+    return PendingProfile(mean, *widest, pending_shares.get(widest, 0.0), scored_shares.get(widest, 0.0))

@@ -28,7 +28,6 @@ from support.samples import (
 )
 
 import brier_report
-from brier_report.base.threads import Helpers
 from brier_report.kinds.binary import recalibration
 from brier_report.stats import calibration, isotonic
 from brier_report.stats.logistic import Regression, fit_line
@@ -235,7 +234,7 @@ def test_no_outcome_reaches_its_own_map_or_that_of_a_record_that_shares_it(kind,
     def cross_fitted(outcomes):
         whole = scored(frame.p, outcomes, None, None if kind == "independent" else units, kind, overlap)
         sample = Sample(whole.design.subset(order), whole.forecasts[0][order])
-        return recalibration.cross_fit(sample, recalibration.folds(whole.design)[order], METHODS, Helpers())
+        return recalibration.cross_fit(sample, recalibration.folds(whole.design)[order], METHODS)
 
     before, after = cross_fitted(y), cross_fitted(y ^ (abs(units - 12) < overlap))
     for method in METHODS:

@@ -99,7 +99,8 @@ def cross_fit(sample: Sample, fold_of: Codes, methods: list[str]) -> dict[str, F
     failures = results_of([Task(hold_out, is_held) for fold in range(FOLDS) if (is_held := fold_of == fold).any()])
     if None in failures:
         return dict.fromkeys(methods, "every other record’s window overlaps one fold")
-    return {**mapped, **ChainMap(*filter(None, failures))}
+    first_failures = ChainMap(*filter(None, failures))
+    return {method: first_failures.get(method, mapped[method]) for method in methods}
 
 
 def _apart_from(design: Design, is_held: Flags) -> Flags:

@@ -26,7 +26,8 @@ def assemble(cells: Iterable[tuple[str, list[Data]]]) -> Data:
                 anchor = slug if seen[f"#{slug}"] == 1 else f"{slug}_{seen[f'#{slug}']}"
                 sections.append({"heading": block["text"], "anchor": anchor, "blocks": [], "code": []})
             else:
-                for item in block["figures"] if kind == "figures" else [block] if kind == "table" else []:
+                numbered = {"table": [block], "figures": block.get("figures")}
+                for item in numbered.get(kind) or []:
                     seen[kind] += 1
                     item["number"] = seen[kind]
                 sections[-1]["blocks"].append(block)

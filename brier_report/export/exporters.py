@@ -2,18 +2,16 @@
 
 from typing import Any
 
-from nbconvert.exporters.exporter import Exporter
-from traitlets import default
+from nbconvert.exporters.exporter import Exporter, FilenameExtension
+from traitlets import List
 
 from brier_report.export import html, pdf
 from brier_report.export.notebook import document_of
 
 
 class _ReportExporter(Exporter):
-    @default("default_preprocessors")
-    def _no_preprocessors(self) -> list[Any]:
-        """The stock ones are all disabled, and only cost time to set up."""
-        return []
+    # The stock ones are all disabled, and only cost time to set up.
+    default_preprocessors: Any = List([]).tag(config=True)
 
     def _prepared(self, notebook: Any, resources: Any) -> tuple[Any, dict[str, Any]]:
         """The base class copies the notebook three times, which only a configured preprocessor needs."""
@@ -27,10 +25,7 @@ class HTMLExporter(_ReportExporter):
 
     output_mimetype = "text/html"
     export_from_notebook = "Brier report (HTML)"
-
-    @default("file_extension")
-    def _extension(self) -> str:
-        return ".html"
+    file_extension = FilenameExtension(".html").tag(config=True)
 
     def from_notebook_node(self, nb: Any, resources: Any = None, **kw: Any) -> tuple[Any, dict[str, Any]]:
         notebook, resources = self._prepared(nb, resources)
@@ -42,10 +37,7 @@ class PDFExporter(_ReportExporter):
 
     output_mimetype = "application/pdf"
     export_from_notebook = "Brier report (PDF)"
-
-    @default("file_extension")
-    def _extension(self) -> str:
-        return ".pdf"
+    file_extension = FilenameExtension(".pdf").tag(config=True)
 
     def from_notebook_node(self, nb: Any, resources: Any = None, **kw: Any) -> tuple[Any, dict[str, Any]]:
         notebook, resources = self._prepared(nb, resources)

@@ -12,6 +12,7 @@ from brier_report.presentation.blocks import Block, Bullets, Code, Heading, Para
 _STYLES = {"strong": "strong", "b": "strong", "em": "emph", "i": "emph", "code": "code"}
 _CONTAINERS = ("div", "section", "blockquote", "p", "details", "figure", "body", "html")
 _CUT = ("...", "…")
+_CUT_NOTE = "This table is cut short where it shows dots. The notebook’s display settings limit its size."
 _MOST_COLUMNS = 8  # of one table, so that it fits on paper
 
 
@@ -47,9 +48,8 @@ def _blocks(parent: Tag, caption: str) -> Iterator[Block]:
         elif name == "pre":
             yield Code(node.get_text().rstrip())
         elif name in ("ul", "ol"):
-            yield Bullets(
-                [_spans(item) for item in node.select(":scope > li")], name == "ol", _whole(node.get("start"))
-            )
+            items = [_spans(item) for item in node.select(":scope > li")]
+            yield Bullets(items, numbered=name == "ol", start=_whole(node.get("start")))
         else:
             yield Heading(node.get_text(), level=1 if name in ("h1", "h2") else 2)
 
@@ -57,15 +57,10 @@ def _blocks(parent: Tag, caption: str) -> Iterator[Block]:
 def _spans(node: PageElement, style: str = "", link: str = "") -> list[Span]:
     if not isinstance(node, Tag):
         return [Span(re.sub(r"\s+", " ", str(node)), style, link)] if type(node) is NavigableString else []
-    if node.name in ("img", "br"):
-        is_attached = str(node.get("src")).startswith("attachment:")
-        return [
-            Span(
-                " "
-                if node.name == "br" or is_attached
-                else f"[image not included: {node.get('alt') or node.get('src')}]"
-            )
-        ]
+    if node.name == "br" or (node.name == "img" and str(node.get("src")).startswith("attachment:")):
+        return [Span(" ")]
+    if node.name == "img":
+        return [Span(f"[image not included: {node.get('alt') or node.get('src')}]")]
     if node.name in ("ul", "ol"):  # a list within a list runs on in brackets
         items = [_spans(item, style, link) for item in node.select(":scope > li")]
         return [*(span for at, item in enumerate(items) for span in (Span("; " if at else " ("), *item)), Span(")")]
@@ -81,15 +76,12 @@ def _whole(attribute: object) -> int:
 def _tables(table: Tag, caption: str) -> Iterator[Table]:
     """A wide table goes on in further parts, each of which repeats the first column."""
     grid = _grid(table)
-    if not grid:
+    if not any(grid):
         return
     heads = max(1, len(table.select("thead tr")))
     header = [" ".join(dict.fromkeys(filter(None, column))) or "Row" for column in zip(*grid[:heads], strict=True)]
     rows = grid[heads:]
     is_cut = any(name in _CUT for name in header) or any(row[-1] in _CUT for row in rows)
-    note = (
-        "This table is cut short where it shows dots. The notebook’s display settings limit its size." if is_cut else ""
-    )
     caption = table.caption.get_text() if table.caption else caption
     for start in range(1, max(2, len(header)), _MOST_COLUMNS - 1):
         chosen = [0, *range(start, min(len(header), start + _MOST_COLUMNS - 1))]
@@ -99,7 +91,7 @@ def _tables(table: Tag, caption: str) -> Iterator[Table]:
             [header[place] for place in chosen],
             "l" + "".join("r" if is_number else "l" for is_number in numeric),
             [[row[place] for place in chosen] for row in rows],
-            note,
+            _CUT_NOTE if is_cut else "",
         )
 
 
@@ -119,6 +111,4 @@ def _grid(table: Tag) -> list[list[str]]:
                 for j in range(min(width, 1000))
             }
     columns = max((across + 1 for _, across in cells), default=0)
-    return (
-        [[cells.get((down, across), "") for across in range(columns)] for down in range(len(rows))] if columns else []
-    )
+    return [[cells.get((down, across), "") for across in range(columns)] for down in range(len(rows))]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache
 from typing import Any
 
 from brier_report.export.document import Data
@@ -66,14 +67,14 @@ _WIDTHS = dict.fromkeys(" .,:;'’|iljI", 0.5) | dict.fromkeys("ftr()/-!", 0.63)
 
 
 def _width(text: str) -> float:
-    if text.isascii():
-        return sum(_WIDTHS.get(c, 1.15 if c < "a" and c > "9" else 1.0) for c in text)
-    return sum(
-        _WIDTHS.get(
-            c, 1.9 if unicodedata.east_asian_width(c) in "WF" else 1.0 if c.isascii() and not c.isupper() else 1.15
-        )
-        for c in text
-    )
+    return sum(map(_character_width, text))
+
+
+@cache
+def _character_width(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1.9
+    return _WIDTHS.get(character, 1.0 if character.isascii() and not character.isupper() else 1.15)
 
 
 def _breakable(value: Any, longest: int = _LONGEST_WORD, room: float = 0) -> Any:

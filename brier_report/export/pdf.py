@@ -32,7 +32,7 @@ def render(document: dict[str, Any]) -> tuple[bytes, list[str]]:
         return _compile(source, data, fonts(with_system=False)), []
     except typst.TypstError:
         every_font = fonts(with_system=True)
-    missing = _without_glyphs(sorted(character for character in set(data) if not character.isascii()), every_font)
+    missing = _without_glyphs(_beyond_ascii(data), every_font)
     if not missing:
         return _compile(source, data, every_font), []
     notice = (
@@ -44,10 +44,11 @@ def render(document: dict[str, Any]) -> tuple[bytes, list[str]]:
 
 
 def needs_system_fonts(document: dict[str, Any]) -> bool:
-    characters = sorted(
-        character for character in set(json.dumps(document, ensure_ascii=False)) if ord(character) > 127
-    )
-    return bool(_without_glyphs(characters, fonts(with_system=False)))
+    return bool(_without_glyphs(_beyond_ascii(json.dumps(document, ensure_ascii=False)), fonts(with_system=False)))
+
+
+def _beyond_ascii(text: str) -> list[str]:
+    return sorted(character for character in set(text) if not character.isascii())
 
 
 def _compile(source: bytes, data: str, faces: typst.Fonts) -> bytes:

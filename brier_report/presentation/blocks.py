@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from brier_report.base.text import printable
 
@@ -80,6 +80,20 @@ class Table:
     links: Sequence[str] = ()  # where each row's first cell leads
 
 
+class Column(NamedTuple):
+    header: str
+    cells: Sequence[str]
+    align: str = "r"
+    footer: str = ""
+
+
+def table_of(caption: str, *columns: Column | None, note: str = "") -> Table:
+    """A table, column by column. One that is None is left out."""
+    header, cells, align, footer = zip(*filter(None, columns), strict=True)
+    rows = [list(row) for row in zip(*cells, strict=True)]
+    return Table(caption, list(header), "".join(align), rows, note, list(footer) if any(footer) else ())
+
+
 @dataclass(frozen=True)
 class Code:
     text: str
@@ -120,20 +134,17 @@ def as_data(block: Block) -> dict[str, Any]:
     """A block as JSON values, with its charts drawn."""
     data = {"kind": type(block).__name__.lower(), **vars(block)}
     if isinstance(block, Figures):
-        data["figures"] = [
-            {
-                "svg": each.svg if isinstance(each, Picture) else each.draw().svg(),
-                "caption": _shown(each.caption),
-                "alt": _shown(each.alt),
-            }
-            for each in block.figures
-        ]
-        return data
+        return {**data, "figures": [_drawn(each) for each in block.figures]}
     if isinstance(block, Paragraph):
         data["line"] = _spans(block.line)
     elif isinstance(block, Bullets | Note):
         data["lines"] = [_spans(line) for line in block.lines]
     return {key: _shown(value) for key, value in data.items()}
+
+
+def _drawn(figure: Chart | Picture) -> dict[str, str]:
+    svg = figure.svg if isinstance(figure, Picture) else figure.draw().svg()
+    return {"svg": svg, "caption": _shown(figure.caption), "alt": _shown(figure.alt)}
 
 
 def _spans(line: Line) -> list[dict[str, str]]:

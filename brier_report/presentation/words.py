@@ -5,14 +5,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, Protocol
 
-from brier_report.base.text import joined
+from brier_report.base.text import joined, named
 from brier_report.results import BaselineKind, Estimate
+from brier_report.stats.shortages import Shortage
 
 NOT_STATED = "not stated"
 ABSENT = "–"
 AFTER_THE_FACT = "fitted after the fact"
 
 _MOST_EXTRA_DIGITS = 20
+_SHORTAGES = {each.words for each in Shortage}  # these are things, where the other causes are whole clauses
 
 
 class Format(Protocol):
@@ -114,7 +116,9 @@ def level_name(level: float) -> str:
 
 
 def p_value(value: float | None) -> str:
-    return ABSENT if value is None else "<0.001" if value < 0.001 else f"{value:.3f}"
+    if value is None:
+        return ABSENT
+    return "<0.001" if value < 0.001 else f"{value:.3f}"
 
 
 def exact(value: float | None, fraction: str | None) -> str:
@@ -148,6 +152,10 @@ def in_prose(estimate: Estimate, write: Format = score, mark: float | None = Non
     return write(estimate.value) + (f" ({span})" if (span := interval(estimate, write)) else "")
 
 
+def any_of(names: Iterable[str]) -> str:
+    return joined([named(name) for name in names], "or")
+
+
 def baseline_label(name: str, kind: BaselineKind) -> str:
     return f"{name}, {AFTER_THE_FACT}" if kind == "own_rate" else name
 
@@ -155,7 +163,7 @@ def baseline_label(name: str, kind: BaselineKind) -> str:
 def missing_intervals(estimates: Iterable[Estimate]) -> str:
     """A sentence on why some of a table's figures have no interval, or nothing."""
     causes = dict.fromkeys(each.why_no_interval for each in estimates if each.why_no_interval)
-    phrases = [f"there are {cause}" if cause.startswith("fewer") else cause for cause in causes]
+    phrases = [f"there are {cause}" if cause in _SHORTAGES else cause for cause in causes]
     return f" A figure has no interval where {joined(phrases, 'or')}." if phrases else ""
 
 

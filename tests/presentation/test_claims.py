@@ -16,6 +16,7 @@ from support.truths import blocks_of, report_of, text_of, world
 
 from brier_report import evaluate, open_report
 from brier_report.api.report import Report
+from brier_report.kinds.binary import BINARY
 from brier_report.kinds.binary.sections import SECTIONS
 from brier_report.pipeline.finished import CohortRun, Headline
 from brier_report.presentation import words
@@ -148,7 +149,7 @@ def index_of(reports):
         CohortRun(name, {"shop": name} if at else {}, 1, "written", headline=Headline.of(json.loads(report._json)))
         for at, (name, report) in enumerate(reports.items())
     ]
-    files = index_files(next(iter(reports.values()))._evidence.params, cohorts, ["html"])
+    files = index_files(next(iter(reports.values()))._evidence.params, BINARY.convention, cohorts, ["html"])
     page = BeautifulSoup(files["index.html"], "html.parser")
     rows = dict(zip(reports, (row.get_text(" ") for row in page.select("tbody tr")), strict=True))
     summary = {row["folder"]: row for row in csv.DictReader(io.StringIO(files["summary.csv"].decode()))}

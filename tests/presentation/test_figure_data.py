@@ -24,11 +24,6 @@ def labels(figure):
     return figure.axes[0].get_xlabel(), figure.axes[0].get_ylabel()
 
 
-def drawn(axes):
-    """The axes' lines, less the grid."""
-    return [line for line in axes.lines if line.get_transform() == axes.transData]
-
-
 def keyed(figure, name):
     """The points of the line that looks like the legend's key of this name."""
 
@@ -37,7 +32,7 @@ def keyed(figure, name):
 
     (legend,) = figure.legends
     key = legend.legend_handles[[text.get_text() for text in legend.texts].index(name)]
-    (line,) = (line for line in drawn(figure.axes[0]) if look(line) == look(key))
+    (line,) = (line for line in figure.axes[0].lines if look(line) == look(key))
     return line.get_xydata()
 
 
@@ -57,14 +52,14 @@ def test_reliability_has_forecasts_across_and_event_rates_up(steps):
 def test_roc_has_false_alarms_across_and_events_caught_up(steps):
     one, both = steps.figure("roc"), steps.figure("roc_of_models")
     assert labels(one) == labels(both) == ("Share of non-events alerted", "Share of events caught")
-    for points in (drawn(one.axes[0])[0].get_xydata(), keyed(both, "q")):
+    for points in (one.axes[0].lines[0].get_xydata(), keyed(both, "q")):
         assert points.tolist() == [[0, 0], [10 / 80, 90 / 120], [1, 1]]
 
 
 def test_precision_is_drawn_against_recall_above_the_event_rate(steps):
     figure = steps.figure("precision_recall")
     assert labels(figure) == ("Share of events caught (recall)", "Share of alerts that are events")
-    curve, guide = drawn(figure.axes[0])
+    curve, guide = figure.axes[0].lines
     assert curve.get_xydata().tolist() == [[0, 0.9], [0.75, 0.9], [1, 0.6]]
     assert list(guide.get_ydata()) == [0.6, 0.6]
 
@@ -105,9 +100,9 @@ def test_each_series_over_time_is_under_its_own_name():
 
 def dots(figure, label):
     """Of one column of a dot plot: each row's value and marker, by the row's name."""
-    names = {text.get_position()[1]: text.get_text() for text in figure.axes[0].texts if text.get_ha() == "right"}
+    names = {text.get_position()[1]: text.get_text() for text in figure.axes[0].get_yticklabels()}
     (axes,) = (axes for axes in figure.axes if axes.get_xlabel() == label)
-    marked = [line for line in drawn(axes) if line.get_marker() in ("o", "D")]
+    marked = [line for line in axes.lines if line.get_marker() in ("o", "D")]
     return {names[row]: (value, line.get_marker()) for line in marked for value, row in line.get_xydata()}
 
 

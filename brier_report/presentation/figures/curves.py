@@ -3,110 +3,94 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 
-from brier_report.presentation.figures.style import (
-    BLUE,
-    GREY,
-    HALF,
-    INK,
-    ORANGE,
-    WASH,
-    Plot,
-    legend,
-    panel,
-    scale,
-    series,
-    strokes,
-    styled,
-)
+from brier_report.presentation.figures import style
+from brier_report.presentation.figures.style import BLUE, GREY, GUIDE, INK, ORANGE, WASH, Plot, house_style
 from brier_report.results import Curve, Curves
 
 Named = Sequence[tuple[str, Curve]]
+Entries = list[tuple[Any, str]]  # of a legend
 
-_GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": (0, (3, 2))}
+RELIABILITY_AXES = ("Forecast probability", "Observed event rate")
+ROC_AXES = ("Share of non-events alerted", "Share of events caught")
 
 
-@styled
+@house_style()
 def reliability(curves: Curves, warning: str = "") -> Plot:
-    plot, axes = panel("Forecast probability", "Observed event rate", keys=8 if warning else 4, width=5.6, height=2.9)
+    plot, axes = style.panel(*RELIABILITY_AXES, keys=8 if warning else 4, width=5.6, height=2.9)
     edges, shares = curves.spread.x, curves.spread.y
     reach, fitted, low, high = edges[-1], curves.reliability, curves.consistency_low, curves.consistency_high
     top = min(1, max(reach, min(2 * reach, max(fitted.y))))
     floor = -0.16 * top
     heights = [floor + 0.13 * top * share / max(shares) for share in shares]
-    outline = [edge for edge in edges for _ in "ab"], [floor, *(height for height in heights for _ in "ab"), floor]
+    outline = np.repeat(edges, 2), [floor, *np.repeat(heights, 2), floor]
     (observed,) = axes.plot(fitted.x, fitted.y, color=BLUE, marker="o" if len(fitted.x) < 8 else "", ms=3, zorder=3)
-    (diagonal,) = axes.plot([0, reach], [0, reach], **_GUIDE)
-    entries: list[tuple[Any, str]] = [(observed, "Observed"), (diagonal, "Perfect calibration")]
+    (diagonal,) = axes.plot([0, reach], [0, reach], **GUIDE)
+    entries: Entries = [(observed, "Observed"), (diagonal, "Perfect calibration")]
     if low and high:
         (band,) = axes.fill([*low.x, *high.x[::-1]], [*low.y, *high.y[::-1]], facecolor=WASH, edgecolor=WASH)
         entries.append((band, "Consistency band"))
     entries.append((axes.fill(*outline, facecolor="#aab3bd")[0], "Spread of forecasts"))
     if warning:
         axes.set_title(warning, loc="left", color=ORANGE, fontsize=8, fontweight="bold", pad=4)
-    scale(axes, "x", 0, reach, pad=0.01)
-    scale(axes, "y", 0, top)
+    style.scale(axes.xaxis, 0, reach, pad=0.01)
+    style.scale(axes.yaxis, 0, top)
     axes.set_ylim(floor, 1.02 * top)
-    legend(plot, entries)
+    style.legend(plot, entries)
     return plot
 
 
-def _overlay(
-    named: Named, x_label: str, y_label: str, extra_keys: int = 0, **style: Any
-) -> tuple[Plot, Axes, list[tuple[Any, str]]]:
-    keys = len(named) + extra_keys
-    plot, axes = panel(x_label, y_label, keys=keys if keys > 1 else 0, width=HALF)
-    width = 1.5 if len(named) < 4 else 1.1
-    entries = [
-        (axes.plot(curve.x, curve.y, linewidth=width, zorder=3 - index / 100, **series(index), **style)[0], name)
+def _overlay(named: Named, x_label: str, y_label: str, drawstyle: str = "default") -> tuple[Plot, Axes, Entries]:
+    plot, axes = style.panel(x_label, y_label, keys=len(named) if len(named) > 1 else 0)
+    return plot, axes, _lines(axes, named, linewidth=1.5 if len(named) < 4 else 1.1, drawstyle=drawstyle)
+
+
+def _lines(axes: Axes, named: Named, **look: Any) -> Entries:
+    return [
+        (axes.plot(curve.x, curve.y, zorder=3 - index / 100, **style.series(index), **look)[0], name)
         for index, (name, curve) in enumerate(named)
     ]
-    return plot, axes, entries
 
 
-def _finished(plot: Plot, entries: list[tuple[Any, str]], right: float, top: float, bottom: float = 0) -> Plot:
-    scale(plot.axes[0], "x", 0, right)
-    scale(plot.axes[0], "y", bottom, top)
+def _finished(plot: Plot, entries: Entries, right: float, top: float, bottom: float = 0) -> Plot:
+    style.scale(plot.axes[0].xaxis, 0, right)
+    style.scale(plot.axes[0].yaxis, bottom, top)
     if len(entries) > 1:
-        legend(plot, entries)
+        style.legend(plot, entries)
     return plot
 
 
-@styled
+@house_style()
 def against_diagonal(named: Named, x_label: str, y_label: str, reach: float = 1) -> Plot:
     plot, axes, entries = _overlay(named, x_label, y_label)
-    axes.plot([0, reach], [0, reach], **_GUIDE)
+    axes.plot([0, reach], [0, reach], **GUIDE)
     return _finished(plot, entries, reach, min(1, max(reach, min(2 * reach, max(max(curve.y) for _, curve in named)))))
 
 
-@styled
+@house_style()
 def precision_recall(named: Named, prevalence: float) -> Plot:
     from_zero = [(name, Curve([0, *curve.x], [curve.y[0], *curve.y])) for name, curve in named]
     plot, axes, entries = _overlay(
         from_zero, "Share of events caught (recall)", "Share of alerts that are events", drawstyle="steps-pre"
     )
-    axes.plot([0, 1], [prevalence, prevalence], **_GUIDE)
+    axes.plot([0, 1], [prevalence, prevalence], **GUIDE)
     return _finished(plot, entries, 1, min(1, 1.1 * max(max(curve.y) for _, curve in named)))
 
 
-@styled
+@house_style()
 def murphy(named: Named, reach: float) -> Plot:
     plot, _, entries = _overlay(named, "Threshold probability", "Mean cost of errors")
     return _finished(plot, entries, reach, 1.05 * max(max(curve.y) for _, curve in named))
 
 
-@styled
+@house_style()
 def decision_curve(named: Named, everyone: Curve, thresholds: list[float], reach: float) -> Plot:
-    plot, axes = panel("Threshold probability", "Net benefit", keys=len(named) + 2, width=5.6)
-    entries = [
-        (axes.plot(curve.x, curve.y, zorder=3, **series(index))[0], name) for index, (name, curve) in enumerate(named)
-    ]
-    entries.append((axes.plot(everyone.x, everyone.y, **_GUIDE)[0], "Act on all"))
+    plot, axes = style.panel("Threshold probability", "Net benefit", keys=len(named) + 2, width=5.6)
+    entries = _lines(axes, named)
+    entries.append((axes.plot(everyone.x, everyone.y, **GUIDE)[0], "Act on all"))
     entries.append((axes.plot([0, reach], [0, 0], color=INK, linewidth=0.8)[0], "Act on none"))
     top = 1.05 * (everyone.y[0] or 0.1)
-    strokes(axes, [((at, -top), (at, 2 * top)) for at in thresholds], color=GREY, linewidth=0.8, linestyle=":")
+    style.strokes(axes, [((at, -top), (at, 2 * top)) for at in thresholds], color=GREY, linewidth=0.8, linestyle=":")
     return _finished(plot, entries, reach, top, bottom=-0.25 * top)
-
-
-ROC_AXES = ("Share of non-events alerted", "Share of events caught")

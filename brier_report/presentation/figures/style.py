@@ -1,30 +1,28 @@
 """The house style. Axes are placed by hand, because a layout engine doubles the time that a figure takes."""
 
 import io
+import os
 import re
 import threading
 import unicodedata
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullLocator
-from matplotlib.transforms import ScaledTranslation
+from matplotlib.ticker import Formatter, MaxNLocator
 
 from brier_report.base.text import printable
-
-P = ParamSpec("P")
 
 INK, GREY, RULE, WASH = "#1c2530", "#5b6673", "#e3e7eb", "#d5e3ef"
 BLUE, ORANGE = "#0b5d9b", "#c4500a"
 FULL, HALF = 6.6, 3.3  # widths, in inches
-_PAD = 0.06
+GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": (0, (3, 2))}
 
 _COLOURS = (BLUE, ORANGE, "#00805e", "#a8467f", "#3d9fd6", "#a87a00", INK, "#7a5cc4", "#8a8a8a")
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)))
@@ -40,6 +38,7 @@ _SETTINGS: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titley": 1.0,
+    "axes.axisbelow": True,
     "lines.linewidth": 1.5,
     "legend.frameon": False,
     "legend.fontsize": 7.5,
@@ -47,6 +46,9 @@ _SETTINGS: Any = {
     "svg.hashsalt": "brier-report",
 }
 _DRAWING = threading.RLock()  # matplotlib's settings are global
+if hasattr(os, "register_at_fork"):
+    # A fork waits for the figure in hand. The child would inherit this lock, matplotlib's own, and our settings.
+    os.register_at_fork(before=_DRAWING.acquire, after_in_parent=_DRAWING.release, after_in_child=_DRAWING.release)
 
 
 class Plot(Figure):
@@ -81,15 +83,6 @@ def _without_users_settings() -> Any:
     return {name: defaults[name] for name in names if matplotlib.rcParams[name] != defaults[name]}
 
 
-def styled(draw: Callable[P, Plot]) -> Callable[P, Plot]:
-    @wraps(draw)
-    def in_style(*args: P.args, **kwargs: P.kwargs) -> Plot:
-        with house_style():
-            return draw(*args, **kwargs)
-
-    return in_style
-
-
 def series(index: int) -> dict[str, Any]:
     """Colour and dashes together, so that lines differ on a grey printer too."""
     return {"color": _COLOURS[index % len(_COLOURS)], "linestyle": _DASHES[index % len(_DASHES)]}
@@ -100,8 +93,8 @@ def place(plot: Plot, left: float, bottom: float, width: float, height: float, x
     across, up = plot.get_size_inches()
     axes = plot.add_axes((left / across, bottom / up, width / across, height / up))
     axes.patch.set_visible(False)
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(NullLocator())
+    axes.tick_params(bottom=False, left=False, length=0, pad=4, labelsize=8, labelcolor=GREY)
+    axes.grid(color=RULE, linewidth=0.6)
     axes.set_xlabel(x_label)
     axes.set_ylabel(y_label)
     axes.xaxis.set_label_coords(0.5, -0.24 / height)
@@ -136,32 +129,32 @@ def _legend_columns(width: float) -> int:
     return 2 if width == HALF else 4
 
 
-def scale(axes: Axes, which: str, low: float, high: float, pad: float = 0.02, grid: bool = True) -> None:
+class _RoundTicks(MaxNLocator):
+    def tick_values(self, vmin: float, vmax: float) -> list[float]:
+        """Only those in view: matplotlib would build the ticks beyond each end too, and they are slow to make."""
+        return [mark for mark in super().tick_values(vmin, vmax) if min(vmin, vmax) <= mark <= max(vmin, vmax)]
+
+
+class _WholeLabels(Formatter):
+    """Each label is the whole number. The margins have no room for a shared offset or power of ten."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return self.format_ticks([x])[0]
+
+    def format_ticks(self, values: list[float]) -> list[str]:
+        places = max((len(f"{value:.12f}".rstrip("0").partition(".")[2]) for value in values), default=0)
+        form = ".12g" if places > 5 or any(abs(value) > 1e5 for value in values) else f".{places}f"
+        return [self.fix_minus(format(round(value, 12) + 0, form)) for value in values]
+
+
+def scale(axis: Axis, low: float, high: float, pad: float = 0.02) -> None:
     """Set an axis to span two values, with a few round ticks."""
     if high - low < 1e-9:
         low, high = low - 0.05, high + 0.05
-    margin = (high - low) * pad
-    low, high = low - margin, high + margin
-    (axes.set_xlim if which == "x" else axes.set_ylim)(low, high)
-    marks = MaxNLocator(nbins=6 if high - low > 0.03 or which == "y" else 4, steps=[1, 2, 5, 10]).tick_values(low, high)
-    marks = [mark for mark in marks if low <= mark <= high]
-    places = max((len(f"{mark:.12f}".rstrip("0").partition(".")[2]) for mark in marks), default=0)
-    labels = [f"{mark:.3g}" if places > 5 or high > 1e5 else f"{round(mark, 12) + 0:.{places}f}" for mark in marks]
-    ticks(axes, which, marks, [label.replace("-", "−") for label in labels], grid)
-
-
-def ticks(axes: Axes, which: str, places: Sequence[float], labels: Sequence[str], grid: bool = True) -> None:
-    """Label places along an axis. Plain texts and one line cost half as much as matplotlib's own ticks."""
-    is_across = which == "x"
-    along = axes.get_xaxis_transform() if is_across else axes.get_yaxis_transform()
-    right, up = (0.0, -_PAD) if is_across else (-_PAD, 0.0)
-    outside = along + ScaledTranslation(right, up, axes.figure.dpi_scale_trans)
-    anchor: dict[str, Any] = {"ha": "center", "va": "top"} if is_across else {"ha": "right", "va": "center_baseline"}
-    for at, label in zip(places, labels, strict=True):
-        axes.text(at if is_across else 0, 0 if is_across else at, label, transform=outside, color=GREY, **anchor)
-    if grid:
-        ends = [((at, 0.0), (at, 1.0)) if is_across else ((0.0, at), (1.0, at)) for at in places]
-        strokes(axes, ends, transform=along, color=RULE, linewidth=0.6, zorder=0.5, scalex=False, scaley=False)
+    is_across, margin = axis is axis.axes.xaxis, (high - low) * pad
+    (axis.axes.set_xlim if is_across else axis.axes.set_ylim)(low - margin, high + margin)
+    axis.set_major_locator(_RoundTicks(nbins=4 if is_across and high - low < 0.03 else 6, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(_WholeLabels())
 
 
 def strokes(axes: Axes, ends: Sequence[tuple[tuple[float, float], tuple[float, float]]], **style: Any) -> Any:
@@ -174,10 +167,14 @@ def strokes(axes: Axes, ends: Sequence[tuple[tuple[float, float], tuple[float, f
 def short(name: str, most: int) -> str:
     """A user's name for something, cut to a width. The tables give it whole."""
     text = printable(name)
-    widths = [
-        2 if unicodedata.east_asian_width(c) in "WF" else 1.35 if c.isupper() or c in "mwжмшщю" else 1 for c in text
-    ]
+    widths = [_width(character) for character in text]
     if sum(widths) <= most:
         return text
     keep = max(2, int(len(text) * most / sum(widths)) - 1)
     return f"{text[: keep - keep // 3]}…{text[len(text) - keep // 3 :]}"
+
+
+def _width(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF":
+        return 2
+    return 1.35 if character.isupper() or character in "mwжмшщю" else 1

@@ -1,19 +1,10 @@
 """The model against each baseline, and how each baseline was chosen."""
 
 from brier_report.base.text import counted, joined, sentence
-from brier_report.presentation.blocks import Block, Facts, Heading, Paragraph, Table
+from brier_report.presentation import words
+from brier_report.presentation.blocks import Block, Column, Facts, Heading, Paragraph, table_of
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
-from brier_report.presentation.words import (
-    ABSENT,
-    NOT_STATED,
-    baseline_label,
-    missing_intervals,
-    percent,
-    plain,
-    score,
-    signed,
-    stacked,
-)
+from brier_report.presentation.words import ABSENT, NOT_STATED, percent, plain, score, signed, stacked
 from brier_report.results import Comparison, Verdict
 
 READINGS: dict[Verdict | None, str] = {
@@ -28,22 +19,10 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     if not cohort.has_score:
         return []
     baselines = cohort.model.baselines
-    header = ["Baseline", "Its score", "Difference", "Skill"]
-    rows = [
-        [
-            baseline_label(each.name, each.kind),
-            stacked(each.brier),
-            stacked(each.difference, signed, 0),
-            stacked(each.skill, percent, 0),
-        ]
-        for each in baselines
-    ]
-    if cohort.has_intervals:
-        header.append("The forecasts have")
-        rows = [[*row, READINGS[each.verdict]] for row, each in zip(rows, baselines, strict=True)]
+    readings = Column("The forecasts have", [READINGS[each.verdict] for each in baselines], "l")
     note = cohort.interval_note + "Only the first row is the headline comparison."
     if cohort.has_intervals:
-        note += missing_intervals(part for each in baselines for part in (each.brier, each.difference, each.skill))
+        note += words.missing_intervals(part for b in baselines for part in (b.brier, b.difference, b.skill))
     if any(each.skill.value is None for each in baselines):
         note += " Skill is undefined where the baseline makes no error."
     return [
@@ -53,12 +32,14 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
             "records. The difference is the forecasts’ score minus the baseline’s, so below zero favours the "
             "forecasts. Skill is the share of the baseline’s error that they remove."
         ),
-        Table(
+        table_of(
             f"The score of {score(cohort.model.brier.value)} against each baseline",
-            header,
-            "lrrrl"[: len(header)],
-            rows,
-            note,
+            Column("Baseline", [words.baseline_label(each.name, each.kind) for each in baselines], "l"),
+            Column("Its score", [stacked(each.brier) for each in baselines]),
+            Column("Difference", [stacked(each.difference, signed, 0) for each in baselines]),
+            Column("Skill", [stacked(each.skill, percent, 0) for each in baselines]),
+            readings if cohort.has_intervals else None,
+            note=note,
         ),
         Facts([(each.name, _chosen(cohort, each)) for each in baselines]),
     ]
@@ -67,22 +48,20 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
 def _chosen(cohort: EvaluatedCohort, baseline: Comparison) -> str:
     basis = sentence(f"Basis: {baseline.basis or NOT_STATED}")
     history = cohort.manifest.history
+    same = "One forecast for every record"
+    if (constant := baseline.constant) is not None:
+        same = f"{plain(constant) if baseline.kind == 'constant' else percent(constant)} for every record"
     if baseline.kind == "default":
         return "A default, because no baseline was declared: 0.5 for every record."
     if baseline.kind == "own_rate":
         default = "A default, because no baseline was declared: " if baseline is cohort.headline else ""
-        return (
-            f"{default}{percent(baseline.constant)} for every record. It is fitted after the fact, to these records’ "
-            "outcomes, so no constant scores better on them."
-        )
+        fitted = "It is fitted after the fact, to these records’ outcomes, so no constant scores better on them."
+        return f"{default}{same}. {fitted}"
     if baseline.kind == "column":
         return f"A probability for each record, from a column of the input. {basis}"
     if baseline.kind == "history" and history:
         whose = "the pooled history, because this cohort has none of its own" if history.pooled else "history"
-        text = (
-            f"{percent(baseline.constant)} for every record: the event rate of {counted(history.records, 'record')} "
-            f"of {whose}."
-        )
+        text = f"{same}: the {cohort.base_rate} of {counted(history.records, 'record')} of {whose}."
         causes = {
             "whose outcome was not knowable before the first forecast": history.not_knowable,
             "under evaluation here": history.under_evaluation,
@@ -90,4 +69,4 @@ def _chosen(cohort: EvaluatedCohort, baseline: Comparison) -> str:
         if left_out := [f"{count:,} {cause}" for cause, count in causes.items() if count]:
             text += f" Left out of the history: {joined(left_out)}."
         return text + (f" {basis}" if baseline.basis else "")
-    return f"{plain(baseline.constant or 0)} for every record. {basis}"
+    return f"{same}. {basis}"

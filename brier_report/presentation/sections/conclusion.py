@@ -23,9 +23,8 @@ def _comparison(cohort: EvaluatedCohort) -> str:
     counts, model, baseline = cohort.results.counts, cohort.model, cohort.headline
     scope = counted(counts.scored, "scored record", spelt=counts.scored == counts.records)
     if counts.scored < counts.records:
-        scope = (
-            f"the {counts.scored:,} of {counts.records:,} records that {'is' if counts.scored == 1 else 'are'} scored"
-        )
+        verb = "is" if counts.scored == 1 else "are"
+        scope = f"the {counts.scored:,} of {counts.records:,} records that {verb} scored"
     whose = f" of {named(model.name)}" if len(cohort.results.models) > 1 else ""
     kind = "weighted Brier score" if cohort.results.uncertainty.weighted else "Brier score"
     fractions = not cohort.has_intervals
@@ -66,6 +65,6 @@ def _own_rate(cohort: EvaluatedCohort) -> str:
     if own is cohort.headline or (own.difference.value or 0) < 0:
         return ""
     return (
-        "The forecasts do not beat a constant set after the fact to these records’ own event rate, "
+        f"The forecasts do not beat a constant set after the fact to these records’ own {cohort.base_rate}, "
         f"which scores {score(own.brier.value)}."
     )

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from brier_report.base.text import are, joined, named
 from brier_report.evidence.manifest import Manifest
 from brier_report.params.schema import Params, Range
-from brier_report.presentation.words import AFTER_THE_FACT, Convention, level_name
-from brier_report.results import Comparison, Model, Results
+from brier_report.presentation.words import AFTER_THE_FACT, Convention, any_of, level_name
+from brier_report.results import NOT_GIVEN, Comparison, Model, Results
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,22 @@ class EvaluatedCohort:
         if self.headline.kind == "default":
             return "the default baseline, a constant 0.5"
         if self.headline.kind == "own_rate":
-            return f"the default baseline, the cohort’s own event rate, {AFTER_THE_FACT}"
+            return f"the default baseline, the cohort’s own {self.base_rate}, {AFTER_THE_FACT}"
         return f"the baseline {named(self.headline.name)}"
 
     @property
     def has_score(self) -> bool:
         return self.model.brier.value is not None
+
+    @property
+    def has_event_rate(self) -> bool:
+        """Only a kind of forecast with one event gives it, and with it the mean forecast, O/E and AUC."""
+        return self.results.prevalence != NOT_GIVEN
+
+    @property
+    def base_rate(self) -> str:
+        """What to call how often each outcome came."""
+        return "event rate" if self.has_event_rate else "mix of outcomes"
 
     @property
     def has_intervals(self) -> bool:
@@ -76,7 +86,7 @@ def filters(cohort: EvaluatedCohort) -> str:
                 ends = [f"{word} {end}" for word, end in (("from", test.start), ("up to", test.to)) if end]
                 tests.append(f"{named(column)} is {' '.join(ends)} inclusive")
             else:
-                tests.append(f"{named(column)} is {joined([*map(named, test)], 'or')}")
+                tests.append(f"{named(column)} is {any_of(test)}")
         sentences += [f"{role} where {joined(tests)}."] if tests else []
         sentences += [f"Of an id’s {role.lower()}, the {source.keep} counts."] if source.keep else []
     return " ".join(sentences)

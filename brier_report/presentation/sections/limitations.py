@@ -66,16 +66,14 @@ def _cautions(cohort: EvaluatedCohort) -> Iterator[str]:
     unit = "cluster" if uncertainty.kind == "clustered" else "record"
     classes = f"{counted(uncertainty.event_units, unit)} with the event and {uncertainty.non_event_units:,} without"
     if cohort.has_score and not cohort.has_intervals:
-        yield f"There are {uncertainty.why_none}, so there is no interval, test or verdict: {classes}."
+        numbers = f": {classes}" if cohort.has_event_rate else ""
+        yield f"There are {uncertainty.why_none}, so there is no interval, test or verdict{numbers}."
     elif cohort.has_score and 0 < min(uncertainty.event_units, uncertainty.non_event_units) < _FEW_EVENTS:
         yield f"With only {classes}, the intervals are approximate and may be too narrow."
     freedom = uncertainty.degrees_of_freedom
     if freedom and freedom < _FEW_DEGREES_OF_FREEDOM and (uncertainty.weighted or uncertainty.kind != "independent"):
-        cause = (
-            "The series is short for its dependence"
-            if uncertainty.kind == "serial"
-            else f"The {unit}s are few, or a few of them carry the weight"
-        )
+        few = f"The {unit}s are few, or a few of them carry the weight"
+        cause = "The series is short for its dependence" if uncertainty.kind == "serial" else few
         yield f"{cause}: the intervals rest on {counted(freedom, 'degree')} of freedom, and may be too narrow."
     if params.forecasts.held_out is None:
         yield (
@@ -87,11 +85,8 @@ def _cautions(cohort: EvaluatedCohort) -> Iterator[str]:
             "The probabilities are a transformed score, so the Brier score judges the transformation as well as the "
             "score."
         )
-    for count, status in (
-        (counts.invalid, "invalid"),
-        (counts.no_forecast, "without a forecast"),
-        (counts.void, "void"),
-    ):
+    left_out = {"invalid": counts.invalid, "without a forecast": counts.no_forecast, "void": counts.void}
+    for status, count in left_out.items():
         if count:
             yield (
                 f"{are(count, 'record')} {status} ({percent(count / counts.records)}) and left out. The score does "
@@ -127,8 +122,8 @@ def _about_baselines(cohort: EvaluatedCohort) -> Iterator[str]:
         )
     elif cohort.headline.kind == "own_rate":
         yield (
-            "No baseline was declared. These records’ own event rate stands in, fitted after the fact. Beating it does "
-            "not show that the forecasts beat a rule that could be used in their place."
+            f"No baseline was declared. These records’ own {cohort.base_rate} stands in, fitted after the fact. "
+            "Beating it does not show that the forecasts beat a rule that could be used in their place."
         )
     elif cohort.headline.kind != "history" and not cohort.headline.basis:
         yield (

@@ -1,30 +1,27 @@
 """Rival models against the first, on the same records."""
 
 from brier_report.base.text import counted, joined, named
-from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph, Table
+from brier_report.presentation.blocks import Block, Chart, Column, Figures, Heading, Paragraph, table_of
 from brier_report.presentation.figures import curves, groups
-from brier_report.presentation.figures.curves import ROC_AXES
 from brier_report.presentation.sections.baselines import READINGS
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import against, area, score, signed, stacked
 from brier_report.results import Model
 
 MOST_DRAWN = 10
+_CLAIMS = {"lower": "The error is lower", "higher": "The error is higher", "unclear": "There is no clear difference"}
 
 
 def blocks(cohort: EvaluatedCohort) -> list[Block]:
     models = cohort.results.models
     if len(models) < 2 or not cohort.has_score:
         return []
-    rows = [
-        [
-            *(each.name, stacked(each.brier), stacked(each.versus_first, signed, 0) if each.versus_first else ""),
-            *(area(each.auc.value), score(each.mcb.value), score(each.dsc.value)),
-            READINGS[each.versus_first_verdict] if each.versus_first else "Under review",
-        ]
-        for each in models
+    differences = [stacked(each.versus_first, signed, 0) if each.versus_first else "" for each in models]
+    of_one_event = [
+        Column("AUC", [area(each.auc.value) for each in models]),
+        Column("MCB", [score(each.mcb.value) for each in models]),
+        Column("DSC", [score(each.dsc.value) for each in models]),
     ]
-    header = ["Model", "Brier score", "Minus the first", "AUC", "MCB", "DSC", "Against the first"]
     note = cohort.interval_note
     if cohort.has_intervals and len(models) > 2:
         note += f"The last column is Holm-adjusted for {len(models) - 1} comparisons, and the intervals are not."
@@ -34,7 +31,15 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
             f"{'Both' if len(models) == 2 else f'All {len(models)}'} models are scored on the same "
             f"{counted(cohort.results.counts.scored, 'record')}. {_findings(cohort)}"
         ),
-        Table(f"Each model against {named(cohort.model.name)}", header, "lrrrrrl", rows, note),
+        table_of(
+            f"Each model against {named(cohort.model.name)}",
+            Column("Model", [each.name for each in models], "l"),
+            Column("Brier score", [stacked(each.brier) for each in models]),
+            Column("Minus the first", differences),
+            *(of_one_event if cohort.has_event_rate else []),
+            Column("Against the first", ["Under review", *(READINGS[m.versus_first_verdict] for m in models[1:])], "l"),
+            note=note,
+        ),
         *map(Paragraph, _disagreement(models)),
         *(_figures(models) if cohort.has_intervals else []),
     ]
@@ -44,13 +49,9 @@ def _findings(cohort: EvaluatedCohort) -> str:
     if why_none := cohort.results.uncertainty.why_none:
         return f"With {why_none}, their order says nothing about other records."
     sentences = []
-    for verdict, claim in (
-        ("lower", "The error is lower for {}."),
-        ("higher", "The error is higher for {}."),
-        ("unclear", "There is no clear difference for {}."),
-    ):
+    for verdict, claim in _CLAIMS.items():
         names = [named(each.name) for each in cohort.results.models if each.versus_first_verdict == verdict]
-        sentences += [claim.format(joined(names))] if names else []
+        sentences += [f"{claim} for {joined(names)}."] if names else []
     return " ".join([f"Each is compared with {named(cohort.model.name)}, record by record.", *sentences])
 
 
@@ -66,20 +67,16 @@ def _disagreement(models: list[Model]) -> list[str]:
     if not pairs:
         return []
     _, sharper, other = max(pairs, key=lambda pair: pair[0])
-    if (sharper.mcb.value or 0) - (other.mcb.value or 0) >= (other.dsc.value or 0) - (sharper.dsc.value or 0):
+    miscalibration = against(sharper.mcb.value, other.mcb.value)
+    cause = f"AUC ignores calibration, and its miscalibration is larger: {miscalibration}."
+    if (sharper.mcb.value or 0) - (other.mcb.value or 0) < (other.dsc.value or 0) - (sharper.dsc.value or 0):
         cause = (
-            f"AUC ignores calibration, and its miscalibration is larger: {against(sharper.mcb.value, other.mcb.value)}."
-        )
-    else:
-        cause = (
-            "AUC counts pairs in the right order, while the score also weighs how far apart their event rates are: "
-            f"its discrimination is {against(sharper.dsc.value, other.dsc.value)}, and its "
-            f"miscalibration {against(sharper.mcb.value, other.mcb.value)}."
+            "AUC counts pairs in the right order, while the score also weighs how far apart their event rates are: its "
+            f"discrimination is {against(sharper.dsc.value, other.dsc.value)}, and its miscalibration {miscalibration}."
         )
     return [
         f"AUC and the Brier score rank the models differently here. {named(sharper.name)} has a higher AUC than "
-        f"{named(other.name)} ({against(sharper.auc.value, other.auc.value, area)}) and yet a worse score. "
-        f"{cause}"
+        f"{named(other.name)} ({against(sharper.auc.value, other.auc.value, area)}) and yet a worse score. {cause}"
     ]
 
 
@@ -108,14 +105,14 @@ def _figures(models: list[Model]) -> list[Block]:
         Chart(
             "reliability_of_models",
             lambda: curves.against_diagonal(
-                [(name, each.reliability) for name, each in drawn], "Forecast probability", "Observed event rate", reach
+                [(name, each.reliability) for name, each in drawn], *curves.RELIABILITY_AXES, reach
             ),
             f"Reliability curves of {which}. Nearer the diagonal is better calibrated.",
             f"Observed event rate against forecast probability, for {which}.",
         ),
         Chart(
             "roc_of_models",
-            lambda: curves.against_diagonal([(name, each.roc) for name, each in drawn if each.roc], *ROC_AXES),
+            lambda: curves.against_diagonal([(name, each.roc) for name, each in drawn if each.roc], *curves.ROC_AXES),
             f"ROC curves of {which}. Higher is a better order.",
             f"ROC curves of {which}. The table above has each AUC.",
         ),

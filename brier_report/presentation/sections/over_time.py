@@ -12,34 +12,28 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         return []
     names = [each.value for each in periods]
     baseline = [(each.brier.value or 0) - (each.difference.value or 0) for each in periods]
-    charts = [
-        Chart(
-            "score_over_time",
-            lambda: groups.trend(
-                names, "Brier score", ("Forecasts", [each.brier for each in periods]), ("Baseline", baseline)
-            ),
-            f"The score by {period}, with {cohort.level} intervals where there are enough events. Watch its gap from "
-            "the baseline.",
-            f"Brier score of the forecasts and of the baseline by {period}. The table below has the values.",
-        ),
-        Chart(
-            "rate_over_time",
-            lambda: groups.trend(
-                names,
-                "Probability",
-                ("Event rate", [each.prevalence for each in periods]),
-                ("Mean forecast", [each.mean_forecast for each in periods]),
-            ),
-            "The event rate and the mean forecast. A lasting gap between them is drift.",
-            f"Event rate and mean forecast by {period}. The table below has the values.",
-        ),
-    ]
+    scores = ("Forecasts", [each.brier for each in periods]), ("Baseline", baseline)
+    rate = "Event rate", [each.prevalence for each in periods]
+    forecast = "Mean forecast", [each.mean_forecast for each in periods]
+    score_chart = Chart(
+        "score_over_time",
+        lambda: groups.trend(names, "Brier score", *scores),
+        f"The score by {period}, with {cohort.level} intervals where there are enough events. Watch its gap from "
+        "the baseline.",
+        f"Brier score of the forecasts and of the baseline by {period}. The table below has the values.",
+    )
+    rate_chart = Chart(
+        "rate_over_time",
+        lambda: groups.trend(names, "Probability", rate, forecast),
+        "The event rate and the mean forecast. A lasting gap between them is drift.",
+        f"Event rate and mean forecast by {period}. The table below has the values.",
+    )
     return [
         Heading("Over time"),
         Paragraph(
-            f"Records are grouped by the {period} in which their forecast was issued. The score moves with the event "
-            f"rate, even when the forecasts are as good as ever. {findings(cohort, periods, period)}"
+            f"Records are grouped by the {period} in which their forecast was issued. The score moves with the "
+            f"{cohort.base_rate}, even when the forecasts are as good as ever. {findings(cohort, periods, period)}"
         ),
-        Figures(charts),
+        Figures([score_chart, rate_chart] if cohort.has_event_rate else [score_chart]),
         table(cohort, f"By {period} of issue", period.capitalize(), periods),
     ]

@@ -2,7 +2,7 @@
 
 from brier_report.base.text import are, counted, joined, named, sentence
 from brier_report.evidence.statuses import REASONS, STATUSES
-from brier_report.presentation.blocks import Block, Bullets, Heading, Paragraph, Table
+from brier_report.presentation.blocks import Block, Bullets, Column, Heading, Paragraph, Table, table_of
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import percent, score
 from brier_report.results import LedgerLine
@@ -26,26 +26,12 @@ _RUN_COUNTS = {
 
 def blocks(cohort: EvaluatedCohort) -> list[Block]:
     results, counts = cohort.results, cohort.results.counts
-    key = "Ids" if cohort.manifest.has_ids else "Rows"
-    lines = [
-        line
-        for status in STATUSES
-        for line in [each for each in results.ledger if each.status == status] or [LedgerLine(status, None, 0, [], [])]
-    ]
-    columns = 5 if any(line.ids for line in lines) else 4
     found: list[Block] = [
         Heading("Records"),
         Paragraph(
             "Each record has one status. Only scored records enter the score: an unknown outcome is never taken as 0."
         ),
-        Table(
-            "The ledger",
-            ["Status", "Reason", "Records", "Share", key][:columns],
-            "llrrl"[:columns],
-            [_row(line, counts.records)[:columns] for line in lines],
-            "worksheet.csv lists every record with its status.",
-            ["Total", "", f"{counts.records:,}", percent(1), ""][:columns],
-        ),
+        _ledger(cohort),
         *map(Paragraph, filter(None, [_pending(cohort), _bounds(cohort), _adjustments(cohort)])),
     ]
     faults = [
@@ -56,7 +42,7 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     ]
     if faults:
         caption = "Invalid records" + (f": {len(faults)} of {counts.invalid:,}" if len(faults) < counts.invalid else "")
-        found.append(Table(caption, [key[:-1], "Fault", "As written"], "lll", faults))
+        found.append(Table(caption, ["Id" if cohort.manifest.has_ids else "Row", "Fault", "As written"], "lll", faults))
     if len(results.models) > 1 or cohort.model.coverage.n > counts.scored:
         rows = [
             [each.name, f"{each.coverage.n:,}", score(each.coverage.brier.value), score(each.brier.value)]
@@ -86,16 +72,25 @@ def _set_aside(cohort: EvaluatedCohort) -> list[str]:
     return lines
 
 
-def _row(line: LedgerLine, total: int) -> list[str]:
-    reason = REASONS[line.reason][1] if line.reason else "the outcome is known" if line.n else ""
-    ids = ", ".join(line.ids[:_IDS_IN_LEDGER]) + (", …" if line.ids and line.n > _IDS_IN_LEDGER else "")
-    return [
-        line.status.replace("_", " ").capitalize(),
-        reason.capitalize(),
-        f"{line.n:,}",
-        percent(line.n / total),
-        ids,
-    ]
+def _ledger(cohort: EvaluatedCohort) -> Table:
+    ledger, total = cohort.results.ledger, cohort.results.counts.records
+    lines: list[LedgerLine] = []
+    for status in STATUSES:
+        lines += [each for each in ledger if each.status == status] or [LedgerLine(status, None, 0, [], [])]
+    ids = [", ".join(e.ids[:_IDS_IN_LEDGER]) + (", …" if e.ids and e.n > _IDS_IN_LEDGER else "") for e in lines]
+    return table_of(
+        "The ledger",
+        Column("Status", [line.status.replace("_", " ").capitalize() for line in lines], "l", footer="Total"),
+        Column("Reason", [_reason(line) if line.n else "" for line in lines], "l"),
+        Column("Records", [f"{line.n:,}" for line in lines], footer=f"{total:,}"),
+        Column("Share", [percent(line.n / total) for line in lines], footer=percent(1)),
+        Column("Ids" if cohort.manifest.has_ids else "Rows", ids, "l") if any(line.ids for line in lines) else None,
+        note="worksheet.csv lists every record with its status.",
+    )
+
+
+def _reason(line: LedgerLine) -> str:
+    return REASONS[line.reason][1].capitalize() if line.reason else "The outcome is known"
 
 
 def _pending(cohort: EvaluatedCohort) -> str:

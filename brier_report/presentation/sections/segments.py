@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from brier_report.base.text import joined, named
-from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph, Table
+from brier_report.presentation.blocks import Block, Chart, Column, Figures, Heading, Paragraph, Table, table_of
 from brier_report.presentation.figures import groups
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
-from brier_report.presentation.words import area, percent, ratio, score
+from brier_report.presentation.words import Format, area, percent, ratio, score
 from brier_report.results import Segment
 
 _MOST_DRAWN = 20
+_DASH = "A dash is undefined: every outcome is the same, the baseline makes no error, or no event is expected."
 _FLAGS = {
     "worse_than_baseline": "worse than the baseline",
     "forecasts_too_low": "forecasts too low",
@@ -21,13 +22,12 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     segments = cohort.model.segments
     if not segments:
         return []
-    found: list[Block] = [
-        Heading("Segments"),
-        Paragraph(
-            "A good score overall can hide a weak group. A raw score follows the group’s event rate, so compare skill "
-            f"and calibration instead. {findings(cohort, segments, 'segment')}"
-        ),
-    ]
+    advice = "skill and calibration" if cohort.has_event_rate else "skill"
+    text = (
+        f"A good score overall can hide a weak group. A raw score follows the group’s {cohort.base_rate}, so compare "
+        f"{advice} instead. {findings(cohort, segments)}"
+    )
+    found: list[Block] = [Heading("Segments"), Paragraph(text)]
     for column in dict.fromkeys(each.column for each in segments):
         members = [each for each in segments if each.column == column]
         found.append(Heading(f"By {column}", level=2))
@@ -37,82 +37,70 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     return found
 
 
-def findings(cohort: EvaluatedCohort, segments: Sequence[Segment], noun: str) -> str:
-    tested = sum((each.difference.p_value, each.observed_to_expected.p_value) != (None, None) for each in segments)
-    untested = (
-        f" {len(segments) - tested:,} of the {len(segments):,} could not be tested: their forecasts expect no event."
-        if tested < len(segments)
-        else ""
-    )
+def findings(cohort: EvaluatedCohort, segments: Sequence[Segment], period: str | None = None) -> str:
+    """What was flagged, among segments or among periods of this length."""
+    noun, total = period or "segment", len(segments)
+    tested = [each for each in segments if (each.difference.p_value, each.observed_to_expected.p_value) != (None, None)]
+    cause = "forecasts expect no event" if cohort.has_event_rate else "differences from the baseline have no interval"
     if not tested:
-        return f"No {noun} could be tested: the forecasts expect no event."
-    if few := sum(each.difference.p_value is None for each in segments) - (len(segments) - tested):
-        untested += (
-            f" {few:,} of the {len(segments):,} had too little data to compare with the baseline, and "
-            f"{'was' if few == 1 else 'were'} tested only for forecasts that are too high or too low."
-        )
+        return f"No {noun} could be tested: the {cause}."
     flagged = [
-        f"{each.column + ' ' if noun == 'segment' else ''}{named(each.value)} "
-        f"({joined([_FLAGS[flag] for flag in each.flags])})"
+        f"{'' if period else each.column + ' '}{named(each.value)} ({joined([_FLAGS[flag] for flag in each.flags])})"
         for each in segments
         if each.flags
     ]
-    adjusted = "After Holm’s adjustment for the number of tests"
-    if flagged:
-        return f"{adjusted}, the flags are: {joined(flagged, most=6)}.{untested}"
-    return f"{adjusted}, no {noun} is flagged as worse than the baseline or as forecast too high or too low.{untested}"
+    biased = " or as forecast too high or too low" if cohort.has_event_rate else ""
+    clean = f"no {noun} is flagged as worse than the baseline{biased}"
+    text = "After Holm’s adjustment for the number of tests, "
+    text += f"the flags are: {joined(flagged, most=6)}." if flagged else f"{clean}."
+    if untested := total - len(tested):
+        text += f" {untested:,} of the {total:,} could not be tested: their {cause}."
+    if few := sum(each.difference.p_value is None for each in tested):
+        text += (
+            f" {few:,} of the {total:,} had too little data to compare with the baseline, and "
+            f"{'was' if few == 1 else 'were'} tested only for forecasts that are too high or too low."
+        )
+    return text
 
 
 def table(cohort: EvaluatedCohort, caption: str, column: str, segments: Sequence[Segment]) -> Table:
-    header = [column, "Records", "Event rate", "Mean forecast", "Brier score", "Skill", "O/E", "AUC", "Share of error"]
-    rows = [
-        [
-            "\n".join([each.value, *(f"◆ {_FLAGS[flag]}" for flag in each.flags)]),
-            *(f"{each.n:,}", percent(each.prevalence.value), percent(each.mean_forecast), score(each.brier.value)),
-            *(
-                percent(each.skill.value),
-                ratio(each.observed_to_expected.value),
-                area(each.auc.value),
-                percent(each.error_share),
-            ),
-        ]
-        for each in segments
-    ]
-    note = f"Skill is against {cohort.baseline_name}. O/E is observed to expected events."
-    if any(None in (each.auc.value, each.skill.value, each.observed_to_expected.value) for each in segments):
-        note += " A dash is undefined: every outcome is the same, the baseline makes no error, or no event is expected."
-    return Table(caption, header, "l" + "r" * 8, rows, note)
+    def of_one_event(header: str, write: Format, values: list[float | None]) -> Column | None:
+        return Column(header, [write(value) for value in values]) if cohort.has_event_rate else None
+
+    note = f"Skill is against {cohort.baseline_name}."
+    if cohort.has_event_rate:
+        note += " O/E is observed to expected events."
+        if any(None in (each.auc.value, each.skill.value, each.observed_to_expected.value) for each in segments):
+            note += f" {_DASH}"
+    return table_of(
+        caption,
+        Column(column, ["\n".join([s.value, *(f"◆ {_FLAGS[flag]}" for flag in s.flags)]) for s in segments], "l"),
+        Column("Records", [f"{each.n:,}" for each in segments]),
+        of_one_event("Event rate", percent, [each.prevalence.value for each in segments]),
+        of_one_event("Mean forecast", percent, [each.mean_forecast for each in segments]),
+        Column("Brier score", [score(each.brier.value) for each in segments]),
+        Column("Skill", [percent(each.skill.value) for each in segments]),
+        of_one_event("O/E", ratio, [each.observed_to_expected.value for each in segments]),
+        of_one_event("AUC", area, [each.auc.value for each in segments]),
+        Column("Share of error", [percent(each.error_share) for each in segments]),
+        note=note,
+    )
 
 
 def _chart(cohort: EvaluatedCohort, column: str, segments: list[Segment]) -> Chart:
-    crowded = len(segments) > _MOST_DRAWN
-    chosen = sorted(segments, key=lambda each: (not each.flags, each.brier.low is None, each.skill.value or 0))[
-        :_MOST_DRAWN
-    ]
-    shown = sorted(chosen, key=lambda each: each.skill.value or 0)
-    columns: list[groups.DotColumn] = [
-        (
-            "Skill against the baseline",
-            0,
-            [each.skill for each in shown],
-            ["worse_than_baseline" in each.flags for each in shown],
-        ),
-        (
-            "Observed to expected events",
-            1,
-            [each.observed_to_expected for each in shown],
-            [bool({*each.flags} - {"worse_than_baseline"}) for each in shown],
-        ),
-    ]
-    caption = (
-        f"{f'The {_MOST_DRAWN} flagged or weakest segments' if crowded else 'Segments'}, lowest skill first, with "
-        f"{cohort.level} intervals. Skill left of the line is worse than the baseline. A ratio right of the line "
-        "means more events than were forecast. A diamond is a flag"
-        + (
-            "; a ring has too little data for an interval."
-            if any(None in (each.skill.low, each.observed_to_expected.low) for each in shown)
-            else "."
-        )
-    )
-    alt = f"Skill and observed to expected events by {column}. The table below has the values."
+    weakest = sorted(segments, key=lambda each: (not each.flags, each.brier.low is None, each.skill.value or 0))
+    shown = sorted(weakest[:_MOST_DRAWN], key=lambda each: each.skill.value or 0)
+    which = f"The {_MOST_DRAWN} flagged or weakest segments" if len(segments) > _MOST_DRAWN else "Segments"
+    caption = f"{which}, lowest skill first, with {cohort.level} intervals."
+    caption += " Skill left of the line is worse than the baseline."
+    worse = ["worse_than_baseline" in each.flags for each in shown]
+    columns: list[groups.DotColumn] = [("Skill against the baseline", 0, [each.skill for each in shown], worse)]
+    if cohort.has_event_rate:
+        biased = [bool({*each.flags} - {"worse_than_baseline"}) for each in shown]
+        columns.append(("Observed to expected events", 1, [each.observed_to_expected for each in shown], biased))
+        caption += " A ratio right of the line means more events than were forecast."
+    has_ring = any(each.low is None for _, _, estimates, _ in columns for each in estimates)
+    caption += f" A diamond is a flag{'; a ring has too little data for an interval' if has_ring else ''}."
+    what = "Skill and observed to expected events" if cohort.has_event_rate else "Skill"
+    alt = f"{what} by {column}. The table below has the values."
     return Chart(f"segments:{column}", lambda: groups.dots([each.value for each in shown], columns), caption, alt)

@@ -14,26 +14,18 @@ _NO_BREAK = "\u00a0"
 
 def blocks(cohort: EvaluatedCohort) -> list[Block]:
     params, key = cohort.params, cohort.results.cohort
-    subtitle = cohort_name(key) if key or params.cohorts.by else ""
+    kicker, subtitle = f"Brier score report · {cohort.convention}", cohort_name(key) if key or params.cohorts.by else ""
     found: list[Block] = [
-        Title(
-            params.title or params.event.statement,
-            f"Brier score report · {cohort.convention}",
-            subtitle,
-            list(params.about.items()),
-        ),
+        Title(params.title or params.event.statement, kicker, subtitle, list(params.about.items())),
         Heading("Summary"),
         Paragraph(conclusion(cohort), lead=True),
         KeyFigures(_key_figures(cohort)),
         Facts([("Event", params.event.statement), ("Records", _records(cohort)), ("Intervals", assumption(cohort))]),
         Note("What not to conclude", [*warnings(cohort), ALWAYS]),
     ]
-    if criteria := cohort.results.criteria:
-        header = ["Statistic", "Required", "Found", "Result"]
+    if rows := [_criterion(cohort, each) for each in cohort.results.criteria]:
         note = "A name that ends in .low or .high is that end of the statistic’s interval."
-        found.append(
-            Table("The author’s criteria", header, "llrl", [_criterion(cohort, each) for each in criteria], note)
-        )
+        found.append(Table("The author’s criteria", ["Statistic", "Required", "Found", "Result"], "llrl", rows, note))
     return found
 
 
@@ -50,16 +42,13 @@ def _key_figures(cohort: EvaluatedCohort) -> list[tuple[str, str, str]]:
     span = interval(model.brier).replace(" ", _NO_BREAK)
     hint = "lower is better" if cohort.has_score else "nothing is scored"
     events = counted(counts.events, "event") + (", weighted" if results.uncertainty.weighted else "")
-    return [
+    default = ", a default" if baseline.kind == "default" else ""
+    figures = [
         ("Brier score", score(model.brier.value), f"{cohort.level} interval {span}" if span else hint),
-        (
-            "Baseline",
-            score(baseline.brier.value),
-            baseline_label(baseline.name, baseline.kind) + (", a default" if baseline.kind == "default" else ""),
-        ),
+        ("Baseline", score(baseline.brier.value), baseline_label(baseline.name, baseline.kind) + default),
         ("Scored", f"{counts.scored:,} of {counts.records:,}", left_out or "every record"),
-        ("Event rate", percent(results.prevalence.value), events),
     ]
+    return [*figures, ("Event rate", percent(results.prevalence.value), events)] if cohort.has_event_rate else figures
 
 
 def _records(cohort: EvaluatedCohort) -> str:

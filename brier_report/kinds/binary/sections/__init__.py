@@ -1,7 +1,5 @@
 """The sections of a binary report, in order."""
 
-from collections.abc import Callable
-
 from brier_report.kinds.binary.sections import (
     appendix,
     calibration,
@@ -13,7 +11,7 @@ from brier_report.kinds.binary.sections import (
     worked_row,
     workload,
 )
-from brier_report.presentation.blocks import Block
+from brier_report.kinds.kind import Sections
 from brier_report.presentation.sections import (
     baselines,
     change,
@@ -25,9 +23,8 @@ from brier_report.presentation.sections import (
     segments,
     summary,
 )
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
 
-SECTIONS: dict[str, Callable[[EvaluatedCohort], list[Block]]] = {
+SECTIONS: Sections = {
     "summary": summary.blocks,
     "method_note": method.blocks,
     "records": records.blocks,

@@ -1,10 +1,9 @@
 """The specialist's statistics."""
 
 from brier_report.base.text import counted, named
-from brier_report.presentation.blocks import Block, Heading, Paragraph, Table
+from brier_report.presentation.blocks import Block, Column, Heading, Paragraph, table_of
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import ABSENT, area, interval, p_value, ratio, score, signed
-from brier_report.results import Estimate
 
 
 def blocks(cohort: EvaluatedCohort) -> list[Block]:
@@ -25,24 +24,17 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         ("ECE", "Mean gap between forecast and rate, over the bands", model.ece, score),
         ("ICI", "Mean gap between forecast and a smooth curve", model.ici, score),
     ]
-    columns = 5 if cohort.has_intervals else 2
-    header = ["Statistic", "Value", "Standard error", f"{cohort.level} interval", "p-value"][:columns]
-    rows = [
-        [
-            f"{name}\n{_meaning(meaning, found)}",
-            write(found.value),
-            score(found.se),
-            interval(found, write) or ABSENT,
-            p_value(found.p_value),
-        ][:columns]
-        for name, meaning, found, write in statistics
-    ]
+    names = [f"{name}\n{f'Undefined, because {e.why}' if e.why else meaning}" for name, meaning, e, _ in statistics]
+    columns = [Column("Statistic", names, "l"), Column("Value", [write(each.value) for *_, each, write in statistics])]
     note = "results.json holds every figure at full precision, for every model."
-    note = ("A dash marks what is not given for that statistic. " if cohort.has_intervals else "") + note
-    found: list[Block] = [
-        Heading("Appendix"),
-        Table(f"Statistics of {named(model.name)}", header, "lrrrr"[:columns], rows, note),
-    ]
+    if cohort.has_intervals:
+        note = f"A dash marks what is not given for that statistic. {note}"
+        columns += [
+            Column("Standard error", [score(each.se) for *_, each, _ in statistics]),
+            Column(f"{cohort.level} interval", [interval(each, write) or ABSENT for *_, each, write in statistics]),
+            Column("p-value", [p_value(each.p_value) for *_, each, _ in statistics]),
+        ]
+    found: list[Block] = [Heading("Appendix"), table_of(f"Statistics of {named(model.name)}", *columns, note=note)]
     if freedom := results.uncertainty.degrees_of_freedom:
         text = (
             "Standard errors come from influence functions. Intervals use Student’s t on at most "
@@ -56,7 +48,3 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         )
         found.append(Paragraph(text))
     return found
-
-
-def _meaning(meaning: str, estimate: Estimate) -> str:
-    return f"Undefined, because {estimate.why}" if estimate.why else meaning

@@ -5,7 +5,7 @@ from brier_report.presentation.blocks import Block, Bullets, Chart, Figures, Hea
 from brier_report.presentation.figures import curves
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import ABSENT, in_prose, interval, missing_intervals, percent, ratio, score
-from brier_report.results import Band, Estimate
+from brier_report.results import Band, Estimate, Model
 
 
 def blocks(cohort: EvaluatedCohort) -> list[Block]:
@@ -22,47 +22,25 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     text = "Forecasts are calibrated if, of the records given 30%, about 30% have the event, and so on at every level."
     if why_none:
         text += f" With {why_none}, what follows describes these records and says nothing about calibration."
-    parts = [
-        [
-            "Uncertainty (UNC)",
-            "The score of the records’ own event rate. It does not depend on the forecasts.",
-            score(model.unc.value),
-        ],
-        ["− Discrimination (DSC)", "Error removed by telling records apart. Higher is better.", score(model.dsc.value)],
-        [
-            "+ Miscalibration (MCB)",
-            "Error added by the curve’s distance from the diagonal. Lower is better.",
-            score(model.mcb.value),
-        ],
+    caption = _caption(cohort, has_band=drawn.consistency_low is not None)
+    chart = Chart("reliability", lambda: curves.reliability(drawn, warning), caption, alt)
+    summaries = Bullets(_summaries(cohort))
+    return [Heading("Calibration"), Paragraph(text), Figures([chart]), summaries, _bands(cohort), _parts(model)]
+
+
+def _parts(model: Model) -> Table:
+    unc, dsc, mcb, brier = (score(each.value) for each in (model.unc, model.dsc, model.mcb, model.brier))
+    rows = [
+        ["Uncertainty (UNC)", "The score of the records’ own event rate. It does not depend on the forecasts.", unc],
+        ["− Discrimination (DSC)", "Error removed by telling records apart. Higher is better.", dsc],
+        ["+ Miscalibration (MCB)", "Error added by the curve’s distance from the diagonal. Lower is better.", mcb],
     ]
     note = (
         "MCB is usually above zero even for calibrated forecasts, and more so on few records. It is not a gain that "
         "recalibration is sure to bring."
     )
-    return [
-        Heading("Calibration"),
-        Paragraph(text),
-        Figures(
-            [
-                Chart(
-                    "reliability",
-                    lambda: curves.reliability(drawn, warning),
-                    _caption(cohort, drawn.consistency_low is not None),
-                    alt,
-                )
-            ]
-        ),
-        Bullets(_summaries(cohort)),
-        _bands(cohort),
-        Table(
-            "The score in three parts",
-            ["Part", "Meaning", "Value"],
-            "llr",
-            parts,
-            note,
-            ["= Brier score", "", score(model.brier.value)],
-        ),
-    ]
+    footer = ["= Brier score", "", brier]
+    return Table("The score in three parts", ["Part", "Meaning", "Value"], "llr", rows, note, footer)
 
 
 def _caption(cohort: EvaluatedCohort, has_band: bool) -> str:
@@ -90,12 +68,8 @@ def _reading(estimate: Estimate, ideal: float, below: str, above: str) -> str:
 
 def _summaries(cohort: EvaluatedCohort) -> list[list[str | Span]]:
     model = cohort.model
-    overall = _reading(
-        model.observed_to_expected,
-        1,
-        "the forecasts were too high on the whole",
-        "the forecasts were too low on the whole",
-    )
+    high, low = "the forecasts were too high on the whole", "the forecasts were too low on the whole"
+    overall = _reading(model.observed_to_expected, 1, high, low)
     slope = _reading(model.slope, 1, "the forecasts were too extreme", "the forecasts were too cautious")
     intercept = _reading(model.intercept, 0, "the odds were too high", "the odds were too low")
     slope_mark = 1
@@ -125,22 +99,16 @@ def _summaries(cohort: EvaluatedCohort) -> list[list[str | Span]]:
 
 def _bands(cohort: EvaluatedCohort) -> Table:
     bands = cohort.model.bands
-    has_intervals = any(band.rate.low is not None for band in bands)
+    used = [band for band in bands if band.n]
     header = [cohort.params.band_column or "Forecast", "Records", "Events", "Mean forecast", "Event rate"]
-    header += [f"{cohort.level} interval"] * has_intervals
     rows = [
-        [
-            _band_name(band, band is bands[-1]),
-            f"{band.n:,}",
-            f"{band.events:,}",
-            percent(band.mean_forecast),
-            percent(band.rate.value),
-        ]
-        + [interval(band.rate, percent) or ABSENT] * has_intervals
-        for band in bands
-        if band.n
+        [_band_name(b, b is bands[-1]), f"{b.n:,}", f"{b.events:,}", percent(b.mean_forecast), percent(b.rate.value)]
+        for b in used
     ]
-    note = "Empty bands are left out." if len(rows) < len(bands) else ""
+    if any(band.rate.low is not None for band in used):
+        header.append(f"{cohort.level} interval")
+        rows = [[*row, interval(band.rate, percent) or ABSENT] for row, band in zip(rows, used, strict=True)]
+    note = "Empty bands are left out." if len(used) < len(bands) else ""
     note += missing_intervals(band.rate for band in bands) if cohort.has_intervals else ""
     return Table("Forecasts and outcomes by band", header, "l" + "r" * (len(header) - 1), rows, note.strip())
 

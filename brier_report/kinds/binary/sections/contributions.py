@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from brier_report.base.text import counted, joined
-from brier_report.presentation.blocks import Block, Heading, Paragraph, Table
+from brier_report.presentation.blocks import Block, Column, Heading, Paragraph, table_of
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import percent, score
 
@@ -17,40 +17,30 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     shown, weighted = results.contributions, results.uncertainty.weighted
     records = results.counts.scored - results.counts.zero_weight
     whole = len(shown) == records
-    header = ["Id" if cohort.manifest.has_ids else "Row", "Forecast", "Outcome", *["Weight"] * weighted]
-    header += ["Squared error", "Contribution", "Share of error"]
-    decimals = [[row.probability for row in shown], *[[row.weight for row in shown]] * weighted]
-    probabilities, *weights, squares = map(_lined_up, [*decimals, [row.square for row in shown]])
-    rows = [
-        [
-            *(row.id, probabilities[at], str(row.outcome), *(column[at] for column in weights), squares[at]),
-            *(score(row.contribution), percent(row.contribution / brier if brier else None)),
-        ]
-        for at, row in enumerate(shown)
-    ]
-    total = sum(row.contribution for row in shown)
-    footer = [
-        "Total" if whole else f"These {len(shown)}",
-        *[""] * (3 + weighted),
-        score(total),
-        percent(total / brier if brier else None),
+    parts = [row.contribution for row in shown]
+    *shares, total_share = (percent(part / brier if brier else None) for part in [*parts, sum(parts)])
+    key, summed = "Id" if cohort.manifest.has_ids else "Row", "Total" if whole else f"These {len(shown)}"
+    columns = [
+        Column(key, [row.id for row in shown], "l", footer=summed),
+        Column("Forecast", _lined_up([row.probability for row in shown])),
+        Column("Outcome", [str(row.outcome) for row in shown]),
+        Column("Weight", _lined_up([row.weight for row in shown])) if weighted else None,
+        Column("Squared error", _lined_up([row.square for row in shown])),
+        Column("Contribution", [score(part) for part in parts], footer=score(sum(parts))),
+        Column("Share of error", shares, footer=total_share),
     ]
     text = "A record’s contribution is its part in the average, and confident forecasts that were wrong add the most."
     if not whole and results.concentration:
-        parts = [
+        sources = [
             f"{percent(each.error_share)} comes from the worst {counted(each.records, 'record')} "
             f"({each.records / records:.0%})"
             for each in results.concentration
         ]
-        text += f" Of all the error, {joined(parts)}."
+        text += f" Of all the error, {joined(sources)}."
     caption = "Every scored record" if whole else f"The {len(shown)} largest contributions of {records:,}"
     is_tied = not whole and shown[-1].contribution == shown[-2].contribution
     note = "The last rows are equal, and records that are not listed may contribute just as much." if is_tied else ""
-    return [
-        Heading("Contributions"),
-        Paragraph(text),
-        Table(caption, header, "l" + "r" * (len(header) - 1), rows, note, footer=footer),
-    ]
+    return [Heading("Contributions"), Paragraph(text), table_of(caption, *columns, note=note)]
 
 
 def _lined_up(decimals: list[str]) -> list[str]:

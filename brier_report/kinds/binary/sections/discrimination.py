@@ -2,7 +2,6 @@
 
 from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph
 from brier_report.presentation.figures import curves
-from brier_report.presentation.figures.curves import ROC_AXES
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import area, in_prose, percent
 
@@ -22,15 +21,12 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         f"better. Here it is {in_prose(model.log_loss)}."
     )
     if why_none := cohort.results.uncertainty.why_none:
-        return [
-            Heading("Discrimination"),
-            Paragraph(f"{text} With {why_none}, they describe these records only, and no curve is drawn."),
-            log_loss,
-        ]
+        text += f" With {why_none}, they describe these records only, and no curve is drawn."
+        return [Heading("Discrimination"), Paragraph(text), log_loss]
     charts = [
         Chart(
             "roc",
-            lambda: curves.against_diagonal([(model.name, roc)], *ROC_AXES),
+            lambda: curves.against_diagonal([(model.name, roc)], *curves.ROC_AXES),
             "ROC curve. Each point is one threshold. The further above the diagonal, the better the order.",
             f"ROC curve, with an area of {area(model.auc.value)} under it.",
         ),

@@ -5,8 +5,10 @@ from brier_report.params.schema import Above
 from brier_report.params.values import horizon_in_words
 from brier_report.presentation.blocks import Block, Facts, Heading, Paragraph
 from brier_report.presentation.sections.evaluated import EvaluatedCohort, filters
-from brier_report.presentation.words import NOT_STATED, score
+from brier_report.presentation.words import NOT_STATED, any_of, score
 
+_FORMULA = "The mean of (p − y)² over the scored records, where p is the probability of the event and y is 1 or 0."
+_TWO_COLUMNS = "Summing the squared errors of the event and of its opposite gives twice this score"
 _METHODS = {
     "classifier": "A classifier’s probability",
     "transformed_score": "A score transformed to a probability",
@@ -32,15 +34,9 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         ("Rubric", event.rubric or NOT_STATED),
         ("Outcome provenance", params.outcomes.provenance or NOT_STATED),
         ("Proposed use", params.proposed_use or NOT_STATED),
-        (
-            "Formula",
-            "The mean of (p − y)² over the scored records, where p is the probability of the event and y is 1 or 0.",
-        ),
+        ("Formula", _FORMULA),
         ("Weighting", _weighting(cohort)),
-        (
-            "Two-column form",
-            f"Summing the squared errors of the event and of its opposite gives twice this score{doubled}.",
-        ),
+        ("Two-column form", f"{_TWO_COLUMNS}{doubled}."),
         ("Rounding", "The score is exact from the decimals as written. Figures are rounded only for display."),
     ]
     return [
@@ -55,23 +51,18 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
 
 def _labels(cohort: EvaluatedCohort) -> str:
     event, outcomes, labels = cohort.params.event, cohort.params.outcomes, cohort.manifest.labels
+    where = f"In {named(outcomes.outcome or '')}"
     if not outcomes.outcome:
         text = "Each event that is listed counts as 1."
     elif isinstance(event.positive, Above):
-        text = (
-            f"In {named(outcomes.outcome)}, an amount above {event.positive.above:f} counts as 1, and any other as 0."
-        )
+        text = f"{where}, an amount above {event.positive.above:f} counts as 1, and any other as 0."
+        text += f" {any_of(event.negative)} counts as 0." if event.negative else ""
     else:
-        text = (
-            f"In {named(outcomes.outcome)}, {joined([*map(named, labels.positive)], 'or')} means the event and counts "
-            "as 1"
-        )
-        text += f"; {joined([*map(named, labels.negative)], 'or')} counts as 0" if labels.negative else ""
+        text = f"{where}, {any_of(labels.positive)} means the event and counts as 1"
+        text += f"; {any_of(labels.negative)} counts as 0" if labels.negative else ""
         text += ", being the only other label in the file." if labels.negative_inferred else "."
-    if event.negative and isinstance(event.positive, Above):
-        text += f" {joined([*map(named, event.negative)], 'or')} counts as 0."
     if event.void:
-        text += f" {joined([*map(named, event.void)], 'or')} is void."
+        text += f" {any_of(event.void)} is void."
     if outcomes.absent == "negative":
         text += " A record whose window ended with no event listed counts as 0."
     if outcomes.absent == "negative" and outcomes.complete:

@@ -1,6 +1,6 @@
 """Whether a recalibration would have helped on records that it had not seen."""
 
-from brier_report.presentation.blocks import Block, Heading, Paragraph, Table
+from brier_report.presentation.blocks import Block, Column, Heading, Paragraph, table_of
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import ABSENT, score, signed, stacked
 from brier_report.results import Recalibrated
@@ -11,22 +11,11 @@ _READINGS = {"lower": "A gain", "higher": "A loss", "unclear": "No clear gain"}
 def blocks(cohort: EvaluatedCohort) -> list[Block]:
     if not cohort.model.recalibrated:
         return []
-    several = len(cohort.results.models) > 1
-    rows = [
-        [
-            *[model.name] * several,
-            each.method.capitalize(),
-            _source(cohort, each),
-            stacked(each.brier),
-            stacked(each.difference, signed, 0),
-            _reading(each),
-        ]
-        for model in cohort.results.models
-        for each in model.recalibrated
-    ]
-    header = [*["Model"] * several, "Method", "Fitted on", "Score", "Change", "Reading"]
+    names = [model.name for model in cohort.results.models for _ in model.recalibrated]
+    tried = [each for model in cohort.results.models for each in model.recalibrated]
+    sources = {each.fitted_on for each in tried}
     note = cohort.interval_note + "The change is the recalibrated score minus the score as issued."
-    if any(each.fitted_on == "cross_fit" for model in cohort.results.models for each in model.recalibrated):
+    if "cross_fit" in sources:
         together = {"independent": "", "clustered": ", with each cluster kept whole", "serial": " of consecutive dates"}
         note += (
             f" Other folds: the records are split into five folds{together[cohort.results.uncertainty.kind]}, and "
@@ -34,8 +23,7 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         )
         note += " Dates whose windows overlap the fold are left out of that fit." if cohort.params.serial else ""
     history = cohort.manifest.history
-    is_from_history = any(each.fitted_on == "history" for model in cohort.results.models for each in model.recalibrated)
-    is_unchecked = is_from_history and history and not (history.ids_checked or history.timing_checked)
+    is_unchecked = "history" in sources and history and not (history.ids_checked or history.timing_checked)
     proviso = ", provided that the history holds none of these" if is_unchecked else ""
     return [
         Heading("Recalibration"),
@@ -45,7 +33,16 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
             f"not fitted to{proviso}. The score of {score(cohort.model.brier.value)} elsewhere in this report is that "
             "of the forecasts as issued."
         ),
-        Table("Scores after recalibration, out of sample", header, "l" * several + "llrrl", rows, note),
+        table_of(
+            "Scores after recalibration, out of sample",
+            Column("Model", names, "l") if len(cohort.results.models) > 1 else None,
+            Column("Method", [each.method.capitalize() for each in tried], "l"),
+            Column("Fitted on", [_source(cohort, each) for each in tried], "l"),
+            Column("Score", [stacked(each.brier) for each in tried]),
+            Column("Change", [stacked(each.difference, signed, 0) for each in tried]),
+            Column("Reading", [_reading(each) for each in tried], "l"),
+            note=note,
+        ),
         Paragraph(
             "The fitted maps are in results.json, and brier_report.recalibrate applies one to new probabilities."
         ),

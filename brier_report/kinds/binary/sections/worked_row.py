@@ -13,26 +13,18 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     if row is None:
         return []
     probability, difference, square = map(_readable, (row.probability, row.difference, row.square))
-    happened = (
-        "The event happened"
-        if row.outcome
-        else "The event did not happen in its window"
-        if cohort.params.has_window
-        else "The event did not happen"
-    )
+    window = " in its window" if cohort.params.has_window else ""
+    happened = "The event happened" if row.outcome else f"The event did not happen{window}"
+    dividing, working = "Divide by the number scored", f"{square} ÷ {results.counts.scored:,}"
     if results.uncertainty.weighted:
-        average = [
-            "Weight, and divide by the total weight",
-            f"{square} × {row.weight} ÷ {plain(results.total_weight)}",
-        ]
-    else:
-        average = ["Divide by the number scored", f"{square} ÷ {results.counts.scored:,}"]
+        dividing = "Weight, and divide by the total weight"
+        working = f"{square} × {row.weight} ÷ {plain(results.total_weight)}"
     steps = [
         ["The forecast, p", f"Written as {named(row.written)}" if row.written else "As written", probability],
         ["The outcome, y", happened, str(row.outcome)],
         ["Subtract", f"{probability} − {row.outcome}", difference],
         ["Square", f"({difference})²", square],
-        [*average, score(row.contribution)],
+        [dividing, working, score(row.contribution)],
     ]
     return [
         Heading("Worked row"),

@@ -1,5 +1,6 @@
 """DuckDB with its unsafe defaults turned off, and the pieces from which queries are built."""
 
+import itertools
 import threading
 from contextlib import suppress
 from functools import cache
@@ -129,7 +130,7 @@ class Query:
 
     def __init__(self, relation: str) -> None:
         self.sql = relation
-        self._names = 0
+        self._numbers = itertools.count(1)
 
     def define(self, **expressions: str) -> None:
         columns = ", ".join(f"{expression} AS {name}" for name, expression in expressions.items())
@@ -137,22 +138,18 @@ class Query:
 
     def add(self, expression: str) -> str:
         """Add a working column and return its name."""
-        name = self._fresh_name()
+        name = f"x{next(self._numbers)}"
         self.define(**{name: expression})
         return name
 
     def look_up(self, table: str, key: str) -> str:
         """Add the `meaning` that `table` gives to each `spelling`, and return the column's name."""
-        name = self._fresh_name()
+        name = f"x{next(self._numbers)}"
         self.sql = f"(SELECT q.*, l.meaning AS {name} FROM {self.sql} q LEFT JOIN {table} l ON q.{key} = l.spelling)"
         return name
 
     def keep(self, condition: str) -> None:
         self.sql = f"(SELECT * FROM {self.sql} WHERE {condition})"
-
-    def _fresh_name(self) -> str:
-        self._names += 1
-        return f"x{self._names}"
 
 
 def to_zone(utc: str, zone: str | None) -> str:

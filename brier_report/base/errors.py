@@ -1,4 +1,4 @@
-"""The refusal, and helpers that word one."""
+"""The refusal of bad parameters or input."""
 
 
 class InputError(ValueError):

@@ -4,25 +4,12 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 _MEMBERSHIP = Path("/proc/self/cgroup")
 _GROUPS = Path("/sys/fs/cgroup")
 _NO_LIMIT = 2**62  # version 1 writes nearly 2**63 where version 2 writes "max"
-
-
-@dataclass(frozen=True)
-class _MemoryFiles:
-    limit: str
-    used: str
-    cache_keys: tuple[str, str]  # in memory.stat: pages of files, which the system gives up on demand
-
-
-_MEMORY_FILES = (
-    _MemoryFiles("memory.max", "memory.current", ("active_file", "inactive_file")),
-    _MemoryFiles("memory.limit_in_bytes", "memory.usage_in_bytes", ("total_active_file", "total_inactive_file")),
-)
+_USE_FILE_BY_LIMIT_FILE = {"memory.max": "memory.current", "memory.limit_in_bytes": "memory.usage_in_bytes"}
 
 
 def cores() -> int:
@@ -32,16 +19,14 @@ def cores() -> int:
 
 def memory_limit() -> int | None:
     """The bytes that the container allows, if it sets a limit."""
-    return min((limit for _, _, limit in _memory_limits()), default=None)
+    return min((limit for limit, _ in _memory_limits()), default=None)
 
 
 def free_memory() -> int:
     import psutil
 
-    free = psutil.virtual_memory().available
-    for group, files, limit in _memory_limits():
-        free = min(free, limit - _memory_in_use(group, files))
-    return max(0, free)
+    left_in_groups = (limit - _memory_in_use(use_file) for limit, use_file in _memory_limits())
+    return max(0, min([psutil.virtual_memory().available, *left_in_groups]))
 
 
 def _core_limits() -> Iterator[int]:
@@ -53,18 +38,20 @@ def _core_limits() -> Iterator[int]:
             yield math.ceil(int(quota) / int(period))
 
 
-def _memory_limits() -> Iterator[tuple[Path, _MemoryFiles, int]]:
+def _memory_limits() -> Iterator[tuple[int, Path]]:
+    """Each limit, with the file that says how much of it is used."""
     for group in _groups("memory"):
-        for files in _MEMORY_FILES:
-            limit = _read(group / files.limit)
+        for limit_file, use_file in _USE_FILE_BY_LIMIT_FILE.items():
+            limit = _read(group / limit_file)
             if limit.isdigit() and int(limit) < _NO_LIMIT:
-                yield group, files, int(limit)
+                yield int(limit), group / use_file
 
 
-def _memory_in_use(group: Path, files: _MemoryFiles) -> int:
-    counts = dict(line.split() for line in _read(group / "memory.stat").splitlines())
-    cache = sum(int(counts.get(key, 0)) for key in files.cache_keys)
-    return int(_read(group / files.used) or 0) - cache
+def _memory_in_use(use_file: Path) -> int:
+    """Less the pages of files, which the system gives up on demand. Version 1 gives them with subgroups as total_."""
+    counts = dict(line.split() for line in _read(use_file.with_name("memory.stat")).splitlines())
+    cache = sum(int(counts.get(f"total_{key}", counts.get(key, 0))) for key in ("active_file", "inactive_file"))
+    return int(_read(use_file) or 0) - cache
 
 
 def _groups(controller: str) -> Iterator[Path]:

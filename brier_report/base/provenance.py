@@ -26,6 +26,10 @@ class InputFile(Frozen):
     size: int | None
     sha256: str | None
 
+    @classmethod
+    def of(cls, role: str, path: Path) -> "InputFile":
+        return cls(role=role, name=path.name, size=path.stat().st_size, sha256=file_digest(path))
+
 
 class PassedOver(Frozen):
     """The lines of one input file that are no records: titles, notes, totals and repeated headers."""

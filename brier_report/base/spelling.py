@@ -1,4 +1,4 @@
-"""The SQL rules for "the same spelling", applied to a few texts in Python."""
+"""When two texts are the same spelling: of a name, a group or a label. Equal keys mean the same thing."""
 
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -14,7 +14,7 @@ def keys_of(texts: Iterable[str], rule: Callable[[str], str]) -> dict[str, str]:
 
 
 def name_key(name: str) -> str:
-    """What two spellings of one column name have in common."""
+    """What two spellings of one name, such as that of a column, a sheet or an event, have in common."""
     return " ".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").casefold().split())
 
 

@@ -1,44 +1,57 @@
 """In what ways two reports do not measure the same thing."""
 
+from enum import Enum
+
 from brier_report.base.spelling import keys_of, label_key, name_key
 from brier_report.evidence.evidence import Evidence
 from brier_report.params.schema import Above
 from brier_report.params.values import horizon_parts
 from brier_report.records.labels import PENDING
 
-EVENT, HORIZON, RUBRIC = "the event", "the horizon", "the rubric"
-LABELS, ABSENCE = "the meaning of the labels", "the meaning of an absent outcome"
-KEPT_FORECAST, KEPT_OUTCOME = "which of an id’s forecasts counts", "which version of an outcome counts"
-TIMEZONE, RECURRING = "the time zone", "whether the event can recur"
-
 _SAME_UNITS = {"w": (168, "h"), "d": (24, "h"), "y": (12, "mo")}
 
 
-def differing(old: Evidence, new: Evidence) -> list[str]:
+class Rule(Enum):
+    """A part of the convention. Logic uses the members, and their values are only the words that archives store."""
+
+    EVENT = "the event"
+    HORIZON = "the horizon"
+    RUBRIC = "the rubric"
+    SCALE = "the scale"
+    COMPLEMENT = "which label the probability is for"
+    WEIGHTS = "the weights"
+    ABSENCE = "the meaning of an absent outcome"
+    KEPT_FORECAST = "which of an id’s forecasts counts"
+    KEPT_OUTCOME = "which version of an outcome counts"
+    TIMEZONE = "the time zone"
+    RECURRING = "whether the event can recur"
+    LABELS = "the meaning of the labels"
+
+
+def differing(old: Evidence, new: Evidence) -> list[Rule]:
     """What only one of the two states, such as a rubric, is no difference."""
     was, now = _stated(old), _stated(new)
     found = [name for name in was if was[name] != now[name] and None not in (was[name], now[name])]
     before, after = _roles(old), _roles(new)
-    if any(before[label] != after[label] for label in before.keys() & after.keys()) or _cut(old) != _cut(new):
-        found.append(LABELS)
-    return found
+    relabelled = any(before[label] != after[label] for label in before.keys() & after.keys())
+    return [*found, Rule.LABELS] if relabelled or _cut(old) != _cut(new) else found
 
 
-def _stated(evidence: Evidence) -> dict[str, object]:
+def _stated(evidence: Evidence) -> dict[Rule, object]:
     event, forecasts, outcomes = evidence.params.event, evidence.params.forecasts, evidence.params.outcomes
     names = {name_key(evidence.manifest.models[0]), name_key(forecasts.probability[0])}
     return {
-        EVENT: name_key(event.statement),
-        HORIZON: (_length(event.horizon), forecasts.window_from, forecasts.window_to),
-        RUBRIC: event.rubric and name_key(event.rubric),
-        "the scale": forecasts.scale == "percent",
-        "which label the probability is for": bool(names & {*map(name_key, forecasts.complement)}),
-        "the weights": name_key(forecasts.weight or ""),
-        ABSENCE: outcomes.absent,
-        KEPT_FORECAST: forecasts.keep,
-        KEPT_OUTCOME: outcomes.keep,
-        TIMEZONE: name_key(evidence.params.timezone or "UTC"),
-        RECURRING: event.recurring,
+        Rule.EVENT: name_key(event.statement),
+        Rule.HORIZON: (_length(event.horizon), forecasts.window_from, forecasts.window_to),
+        Rule.RUBRIC: event.rubric and name_key(event.rubric),
+        Rule.SCALE: forecasts.scale == "percent",
+        Rule.COMPLEMENT: bool(names & {*map(name_key, forecasts.complement)}),
+        Rule.WEIGHTS: name_key(forecasts.weight or ""),
+        Rule.ABSENCE: outcomes.absent,
+        Rule.KEPT_FORECAST: forecasts.keep,
+        Rule.KEPT_OUTCOME: outcomes.keep,
+        Rule.TIMEZONE: name_key(evidence.params.timezone or "UTC"),
+        Rule.RECURRING: event.recurring,
     }
 
 

@@ -13,13 +13,14 @@ from brier_report.evaluation import arrays
 from brier_report.evaluation.baselines import Reference
 from brier_report.evaluation.scorer import AnyScorer
 from brier_report.evaluation.segments import by_group
+from brier_report.evidence.columns import FIRST
 from brier_report.evidence.evidence import Evidence
 from brier_report.evidence.manifest import Movement, NewlyScored, Shift, ShiftName
 from brier_report.results import Estimate, Segment
 from brier_report.stats.losses import Scored
 
 TESTS = 3  # they share one error rate
-_READ = "^(status|outcome|probability_1|weight|issued_at|matures_at|cluster)$"
+_READ = f"^(status|outcome|{FIRST.value}|weight|issued_at|matures_at|cluster)$"
 
 
 def newly_scored(old: Evidence, new: Evidence, scorer: AnyScorer) -> NewlyScored:
@@ -65,8 +66,7 @@ def _figures(evidence: Evidence, scorer: AnyScorer, level: Decimal) -> Segment |
         params=evidence.params.model_copy(update={"level": level, "segments": [], "baselines": [], "bands": 1}),
         manifest=evidence.manifest.model_copy(update={"models": evidence.manifest.models[:1]}),
     )
-    scored = arrays.load(evidence, scorer, "scored", size).scored
-    return as_one_group(scorer, scored)
+    return as_one_group(scorer, arrays.load(evidence, scorer, "scored", size).scored)
 
 
 def as_one_group(scorer: AnyScorer, scored: Scored) -> Segment:
@@ -76,25 +76,23 @@ def as_one_group(scorer: AnyScorer, scored: Scored) -> Segment:
 
 
 def shifts(earlier: Segment, later: Segment) -> list[Shift]:
-    pairs: dict[ShiftName, tuple[Estimate, Estimate]] = {
-        "skill": (earlier.own_rate_skill, later.own_rate_skill),
-        "auc": (earlier.auc, later.auc),
-        "observed_to_expected": (earlier.observed_to_expected, later.observed_to_expected),
-    }
-    sizes = _rarer_class(earlier), _rarer_class(later)
+    sizes = min(earlier.events, earlier.n - earlier.events), min(later.events, later.n - later.events)
     return [
         Shift(name=name, earlier=before.value, later=after.value, movement=_movement(name, before, after, sizes))
-        for name, (before, after) in pairs.items()
+        for (name, before), after in zip(_tested(earlier).items(), _tested(later).values(), strict=True)
     ]
 
 
-def _rarer_class(side: Segment) -> int:
-    return min(side.events, side.n - side.events)
+def _tested(side: Segment) -> dict[ShiftName, Estimate]:
+    return {"skill": side.own_rate_skill, "auc": side.auc, "observed_to_expected": side.observed_to_expected}
 
 
 def _margin(errors: tuple[float, float], sizes: tuple[int, int]) -> float:
-    """Of a difference. A small side that happens to miss the telling events understates its own error, so it gets
-    at least the error that the large side would have at its size."""
+    """Of a difference. Sizes are of the rarer class.
+
+    A small side that happens to miss the telling events understates its own error, so it gets at least the error that
+    the large side would have at its size.
+    """
     (few, of_few), (many, of_many) = sorted(zip(sizes, map(abs, errors), strict=True))
     return math.hypot(of_many, max(of_few, of_many * math.sqrt(many / few)))
 

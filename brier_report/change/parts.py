@@ -1,12 +1,15 @@
 """Two pieces of evidence to the parts of the difference between their first models' scores."""
 
 from fractions import Fraction
+from typing import NamedTuple
 
 from brier_report.base.database import ID_ORDER, Connection, first_of, literal, rows, value
 from brier_report.base.spelling import label_key
-from brier_report.change import conventions, reissues
+from brier_report.change import reissues
+from brier_report.change.conventions import Rule, differing
 from brier_report.change.newly_scored import newly_scored
 from brier_report.evaluation.scorer import AnyScorer
+from brier_report.evidence.columns import FIRST
 from brier_report.evidence.evidence import Evidence
 from brier_report.evidence.exact import moments
 from brier_report.evidence.manifest import Change, ChangePart
@@ -21,36 +24,36 @@ def _differ(one: str, other: str) -> str:
     return f"({one}::DOUBLE <> {other}::DOUBLE OR {digits(one)} <> {digits(other)})"
 
 
-# Each step moves some records from their old values to their new ones:
-# (the part, the records that it moves, the records scored after it, and their probability, outcome and weight).
+class _Step(NamedTuple):
+    """It moves some records from their old values to their new ones. All but the name is SQL over `moved`."""
+
+    name: str
+    moves: str
+    leaves: str  # the records that are scored after it, as p, y and w
+
+
+_REREAD = f"stays AND ({_differ('p', 'old_p')} OR y <> old_y OR {_differ('w', 'old_w')})"
 _STEPS = (
-    (
-        "convention",
-        f"shifts OR (stays AND ({_differ('p', 'old_p')} OR y <> old_y OR {_differ('w', 'old_w')}))",
-        "was <> shifts",
-        "p",
-        "y",
-        "w",
-    ),
-    ("population", "was <> now AND NOT resolves AND NOT shifts", "now AND NOT resolves", "p", "y", "w"),
-    ("new_outcomes", "resolves", "now", "p", "y", "w"),
-    ("corrected_outcomes", "now AND y <> new_y", "now", "p", "new_y", "w"),
-    ("forecasts", f"now AND {_differ('p', 'new_p')}", "now", "new_p", "new_y", "w"),
+    _Step("convention", f"shifts OR ({_REREAD})", "FROM moved WHERE was <> shifts"),
+    _Step("population", "was <> now AND NOT resolves AND NOT shifts", "FROM moved WHERE now AND NOT resolves"),
+    _Step("new_outcomes", "resolves", "FROM moved WHERE now"),
+    _Step("corrected_outcomes", "now AND y <> new_y", "SELECT p, new_y AS y, w FROM moved WHERE now"),
+    _Step("forecasts", f"now AND {_differ('p', 'new_p')}", "SELECT new_p AS p, new_y AS y, w FROM moved WHERE now"),
 )
 
 
 def compare(old: Evidence, new: Evidence, scorer: AnyScorer, name_leavers: bool = True) -> Change:
     """Both must be in one connection. An archive may name only its own records, and so not those that have left."""
     connection = new.connection
-    before, after = scorer.totals(old, "probability_1"), scorer.totals(new, "probability_1")
-    differences = conventions.differing(old, new)
+    before, after = scorer.totals(old, FIRST.value), scorer.totals(new, FIRST.value)
+    differences = differing(old, new)
     has_ids = old.manifest.has_ids and new.manifest.has_ids
     reissued = reissues.find(old, new, differences) if has_ids else 0
     change = Change(
         old=None if before.brier is None else float(before.brier),
         new=None if after.brier is None else float(after.brier),
         parts=[],
-        conventions=differences,
+        conventions=[rule.value for rule in differences],
         reissued=reissued,
         newly_scored=newly_scored(old, new, scorer),
     )
@@ -58,22 +61,21 @@ def compare(old: Evidence, new: Evidence, scorer: AnyScorer, name_leavers: bool 
         return change.model_copy(update={"why_no_parts": "the records are known only by their row numbers"})
     common = value(connection, f"SELECT count(*) FROM {_side(old)} SEMI JOIN {_side(new)} USING (id)") - reissued
     if not common or before.brier is None or after.brier is None:
-        why = (
-            "one of the two has no score" if common else f"the two have no {'forecast' if reissued else 'id'} in common"
-        )
+        shared = "forecast" if reissued else "id"
+        why = "one of the two has no score" if common else f"the two have no {shared} in common"
         return change.model_copy(update={"why_no_parts": why, "common_ids": common})
 
     connection.execute(f"CREATE OR REPLACE TEMP TABLE moved AS {_moved(old, new, differences)}")
-    error, weight = _sums(connection, "was", "old_p", "old_y", "old_w")
+    error, weight = _sums(connection, "SELECT old_p AS p, old_y AS y, old_w AS w FROM moved WHERE was")
     steady_error, steady_weight = before.brier * before.weight - error, before.weight - weight
     parts, score = [], before.brier
     nameable = "true" if name_leavers else f"id IN (SELECT id FROM {new.records})"
     first_ids = f"arg_min(id, ({ID_ORDER}), {_IDS_KEPT}) FILTER ({nameable})"
-    for name, members, *stage in _STEPS:
-        error, weight = _sums(connection, *stage)
+    for name, moves, leaves in _STEPS:
+        error, weight = _sums(connection, leaves)
         # A step that leaves no record has no score; its change falls to the next.
         reached = (steady_error + error) / (steady_weight + weight) if steady_weight + weight else score
-        count, ids = rows(connection, f"SELECT count(*), {first_ids} FROM moved WHERE {members}")[0]
+        count, ids = rows(connection, f"SELECT count(*), {first_ids} FROM moved WHERE {moves}")[0]
         step, named = reached - score, list(dict.fromkeys(ids or []))  # a reissued id both goes and comes
         parts.append(ChangePart(name=name, value=float(step), exact=str(step), records=count, ids=named))
         score = reached
@@ -82,22 +84,22 @@ def compare(old: Evidence, new: Evidence, scorer: AnyScorer, name_leavers: bool 
     return change.model_copy(update={"parts": parts, "common_ids": common, "realigned": swaps[0] == swaps[1] > 0})
 
 
-def _sums(connection: Connection, members: str, p: str, y: str, w: str) -> tuple[Fraction, Fraction]:
-    found = moments(connection, f"(FROM moved WHERE {members})", p, w, [y])
+def _sums(connection: Connection, records: str) -> tuple[Fraction, Fraction]:
+    found = moments(connection, f"({records})", "p", "w", ["y"])
     error = sum((part.squared_error(outcome) for (outcome,), part in found.items()), Fraction(0))
     return error, sum((part.weight for part in found.values()), Fraction(0))
 
 
 def _side(evidence: Evidence, is_reissue: str = "false") -> str:
-    return f"""(SELECT id, status, reason, probability_1 AS p, coalesce(written_1, probability_1) AS written,
+    return f"""(SELECT id, status, reason, {FIRST.value} AS p, coalesce({FIRST.written}, {FIRST.value}) AS written,
         outcome AS y, label, {reissues.window_end(evidence)} AS ends, {evidence.weight or "'1'"} AS w,
         {is_reissue} AS is_reissue
         FROM {evidence.records} WHERE status <> 'invalid')"""
 
 
-def _moved(old: Evidence, new: Evidence, differences: list[str]) -> str:
+def _moved(old: Evidence, new: Evidence, differences: list[Rule]) -> str:
     """SQL for the records that differ. `p`, `y` and `w` are their old values, read by the new convention."""
-    same_forecast = "true" if conventions.KEPT_FORECAST in differences else "o.written = n.written"
+    same_forecast = "true" if Rule.KEPT_FORECAST in differences else "o.written = n.written"
     both_flipped = "reread <> o.y AND abs(o.p::DOUBLE + n.p::DOUBLE - 1) < 1e-15"
     return f"""SELECT * EXCLUDE (reread) FROM (
         SELECT id, coalesce(o.status = 'scored', false) AS was, coalesce(n.status = 'scored', false) AS now,
@@ -113,14 +115,14 @@ def _moved(old: Evidence, new: Evidence, differences: list[str]) -> str:
         WHERE was <> now OR (stays AND (old_p <> new_p OR old_y <> new_y OR old_y <> y OR old_w <> w))"""
 
 
-def _reread(new: Evidence, differences: list[str]) -> str:
+def _reread(new: Evidence, differences: list[Rule]) -> str:
     """SQL for an old outcome under the new convention. Where the rules differ, the new outcome is the only guide."""
-    relabelled = conventions.LABELS in differences
-    rules = {conventions.HORIZON, conventions.RUBRIC, conventions.KEPT_OUTCOME, conventions.RECURRING}
+    relabelled = Rule.LABELS in differences
+    rules = {Rule.HORIZON, Rule.RUBRIC, Rule.KEPT_OUTCOME, Rule.RECURRING}
     if not relabelled:
-        rules.add(conventions.EVENT)
+        rules.add(Rule.EVENT)
     if new.params.has_window:
-        rules |= {conventions.KEPT_FORECAST, conventions.TIMEZONE}  # each can move the window
+        rules |= {Rule.KEPT_FORECAST, Rule.TIMEZONE}  # each can move the window
     if rules & {*differences}:
         return "n.y"
     if not relabelled:
@@ -132,15 +134,15 @@ def _reread(new: Evidence, differences: list[str]) -> str:
     return first_of(cases, "o.y")
 
 
-def _shifted(old: Evidence, differences: list[str]) -> str:
+def _shifted(old: Evidence, differences: list[Rule]) -> str:
     """SQL: whether the convention alone has made a record scored, or unscored."""
     reasons = "[o.reason, n.reason]"
     causes = ["false"]
-    if conventions.LABELS in differences:
+    if Rule.LABELS in differences:
         causes.append(f"{_OLD_LABEL} = {_NEW_LABEL} AND list_has_any({reasons}, ['void_outcome', 'no_outcome'])")
-    if conventions.ABSENCE in differences:
+    if Rule.ABSENCE in differences:
         causes.append(f"list_has_all({reasons}, ['no_outcome', 'no_event_listed'])")
-    if conventions.HORIZON in differences:
+    if Rule.HORIZON in differences:
         ended_then = f"n.ends::DATE <= DATE {literal(old.manifest.as_of[:10])}" if old.manifest.as_of else "true"
         causes += ["n.reason = 'window_open'", f"o.reason = 'window_open' AND coalesce({ended_then}, true)"]
     return " OR ".join(f"({cause})" for cause in causes)

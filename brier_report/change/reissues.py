@@ -1,7 +1,7 @@
 """Which ids of two archives stand for another forecast in the later one, such as a borrower's a year on."""
 
 from brier_report.base.database import literal, value
-from brier_report.change import conventions
+from brier_report.change.conventions import Rule
 from brier_report.evidence.evidence import Evidence
 
 TABLE = "reissued"
@@ -9,11 +9,11 @@ TABLE = "reissued"
 _WIDEST_ZONE_GAP = 26 * 3600  # seconds
 
 
-def find(old: Evidence, new: Evidence, differences: list[str]) -> int:
+def find(old: Evidence, new: Evidence, differences: list[Rule]) -> int:
     """Leave those ids in `TABLE`, and count them."""
-    apart = _apart_in_any_zone if conventions.TIMEZONE in differences else _apart
-    other_window = "false" if conventions.HORIZON in differences else apart("o.ends", "n.ends")
-    is_revision = _is_revision(old, new, conventions.KEPT_FORECAST in differences)
+    apart = _apart_in_any_zone if Rule.TIMEZONE in differences else _apart
+    other_window = "false" if Rule.HORIZON in differences else apart("o.ends", "n.ends")
+    is_revision = _is_revision(old, new, Rule.KEPT_FORECAST in differences)
     is_other = f"({apart('o.issued', 'n.issued')} OR {other_window}) AND NOT {is_revision}"
     new.connection.execute(
         f"""CREATE OR REPLACE TEMP TABLE {TABLE} AS

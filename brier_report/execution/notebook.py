@@ -42,10 +42,8 @@ class _Client(AsyncKernelClient):
             if not self.process.is_alive:
                 raise DeadKernelError("Kernel died")
             self.kernel_info()
-            try:
+            with suppress(Empty):
                 self._connected = bool(await outputs.get_msg(timeout=0.1))
-            except Empty:
-                continue
 
     async def wait_for_reply(self, request: str) -> None:
         while self.process.is_alive:

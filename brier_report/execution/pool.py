@@ -3,7 +3,7 @@
 import itertools
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,15 +43,12 @@ class KernelPool:
             with self._lock:
                 process = self._spare.pop(0) if self._spare else self._start()
             kernel = Kernel(process)
-        finished = False
-        try:
+        with ExitStack() as discarding:
+            discarding.callback(self._discard, kernel)
             yield kernel
-            finished = True
-        finally:
-            if finished and reuse:
+            if reuse:
                 self._kernels[threading.current_thread()] = kernel
-            else:
-                self._discard(kernel)
+                discarding.pop_all()
 
     def stop(self) -> None:
         """Kill every kernel. A notebook that is running fails within a second."""

@@ -29,17 +29,11 @@ class KernelProcess:
     def __init__(self, folder: Path, preload: Sequence[str]) -> None:
         folder.mkdir()
         self.folder = folder
+        boot = Path(__file__).with_name("boot.py")
         own = {"IPYTHONDIR": str(folder), "PYTHONUTF8": "1", "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
         with (folder / "log").open("wb") as log:
             self._process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    str(Path(__file__).with_name("boot.py")),
-                    str(os.getpid()),
-                    str(folder),
-                    *preload,
-                ],
+                [sys.executable, "-P", boot, str(os.getpid()), folder, *preload],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

@@ -12,31 +12,27 @@ _NAMES = {
     "corrected_outcomes": "Corrected outcomes",
     "forecasts": "Forecasts",
 }
-_MOST_SHIFTS = 5
+_MOST_IDS = _MOST_SHIFTS = 5
 
 
 def part_name(change: Change, part: ChangePart) -> str:
     return "Realignment" if part.name == "corrected_outcomes" and change.realigned else _NAMES[part.name]
 
 
-def part_ids(part: ChangePart, most: int) -> str:
-    shown = part.ids[:most]
+def part_ids(part: ChangePart) -> str:
+    shown = part.ids[:_MOST_IDS]
     if part.records and not shown:
         return "none is still in this cohort"
     return ", ".join(shown) + (", …" if part.records > len(shown) else "")
 
 
 def story(change: Change) -> list[str]:
-    if change.old is None or change.new is None:
-        sentences = [
-            f"The score was {score(change.old) if change.old is not None else 'absent'} and is now "
-            f"{score(change.new) if change.new is not None else 'absent'}."
-        ]
+    old, new = change.old, change.new
+    if old is None or new is None:
+        was, now = ("absent" if each is None else score(each) for each in (old, new))
+        sentences = [f"The score was {was} and is now {now}."]
     else:
-        sentences = [
-            f"The score went from {against(change.old, change.new, word='to')}, a change of "
-            f"{signed(change.new - change.old)}."
-        ]
+        sentences = [f"The score went from {against(old, new, word='to')}, a change of {signed(new - old)}."]
     if change.conventions:
         sentences.append(
             f"The two differ in {joined(change.conventions)}, so as stated they do not measure quite the same thing."
@@ -53,30 +49,27 @@ def story(change: Change) -> list[str]:
     forecasts = next(part for part in change.parts if part.name == "forecasts")
     if not forecasts.records:
         return [*sentences, "None of the change comes from revised forecasts."]
+    direction = "lowered" if forecasts.value < 0 else "raised"
     effect = (
-        f"{'lowered' if forecasts.value < 0 else 'raised'} the score by {score(abs(forecasts.value))}"
-        if forecasts.value
-        else "left the score as it was"
+        f"{direction} the score by {score(abs(forecasts.value))}" if forecasts.value else "left the score as it was"
     )
-    caution = (
-        "With the convention changed too, that is no measure of the model."
-        if change.conventions
-        else "That part is not tested against chance."
-    )
+    caution = "That part is not tested against chance."
+    if change.conventions:
+        caution = "With the convention changed too, that is no measure of the model."
     return [*sentences, f"Changed forecasts {effect}. {caution}"]
 
 
 def profile_rows(old: Profile, new: Profile) -> list[list[str]]:
     """What can be compared with no records in common: the score's parts, and the largest shifts in the mix."""
     rows = [["Scored records", f"{old.scored:,}", f"{new.scored:,}", f"{new.scored - old.scored:+,}".replace("-", "−")]]
-    for label, name in (
-        ("Brier score", "brier"),
-        ("Uncertainty (UNC)", "unc"),
-        ("Miscalibration (MCB)", "mcb"),
-        ("Discrimination (DSC)", "dsc"),
+    for label, before, after in (
+        ("Brier score", old.brier, new.brier),
+        ("Uncertainty (UNC)", old.unc, new.unc),
+        ("Miscalibration (MCB)", old.mcb, new.mcb),
+        ("Discrimination (DSC)", old.dsc, new.dsc),
     ):
-        before, after = getattr(old, name), getattr(new, name)
-        rows.append([label, score(before), score(after), signed(None if None in (before, after) else after - before)])
+        gap = None if before is None or after is None else after - before
+        rows.append([label, score(before), score(after), signed(gap)])
     keys = keys_of((each.value for each in old.mix + new.mix), group_key)
     spelt = {(each.column, keys[each.value]): each.value for each in old.mix + new.mix}
     was, now = ({(each.column, keys[each.value]): each.share for each in side.mix} for side in (old, new))
@@ -88,11 +81,8 @@ def profile_rows(old: Profile, new: Profile) -> list[list[str]]:
     return rows
 
 
-_FIGURES: dict[ShiftName, tuple[str, Format]] = {
-    "skill": ("Skill against own rate", percent),
-    "auc": ("AUC", area),
-    "observed_to_expected": ("Observed to expected", ratio),
-}
+_FORMATS: dict[ShiftName, Format] = {"skill": percent, "auc": area, "observed_to_expected": ratio}
+_TITLES = {"skill": "Skill against own rate", "auc": "AUC", "observed_to_expected": "Observed to expected"}
 _IN_PROSE: dict[ShiftName, str] = {"skill": "skill", "auc": "the AUC", "observed_to_expected": "observed to expected"}
 _READINGS: dict[Movement | None, str] = {
     "worse": "Worse",
@@ -110,11 +100,8 @@ _CLAIMS: dict[Movement, str] = {
 
 def newly_scored_story(newly: NewlyScored, conventions: list[str]) -> list[str]:
     if not newly.later:
-        which = (
-            "scored record was issued after the earlier ones"
-            if newly.told_by == "issue_date"
-            else "record is newly scored"
-        )
+        by_date = newly.told_by == "issue_date"
+        which = "scored record was issued after the earlier ones" if by_date else "record is newly scored"
         return [f"No {which}, so nothing here shows how the model does on new records."]
     if not newly.earlier:
         return ["The earlier archive has no scored record with which to compare the new ones."]
@@ -151,20 +138,18 @@ def newly_scored_story(newly: NewlyScored, conventions: list[str]) -> list[str]:
 
 
 def _moved(shift: Shift) -> str:
-    _, write = _FIGURES[shift.name]
-    return f"{_IN_PROSE[shift.name]} went from {against(shift.earlier, shift.later, write, 'to')}"
+    return f"{_IN_PROSE[shift.name]} went from {against(shift.earlier, shift.later, _FORMATS[shift.name], 'to')}"
 
 
-def header(newly: NewlyScored) -> list[str]:
+def shift_header(newly: NewlyScored) -> list[str]:
     return ["Figure", f"Earlier {newly.earlier:,}", f"Later {newly.later:,}", "Reading"]
 
 
-def rows(newly: NewlyScored) -> list[list[str]]:
+def shift_rows(newly: NewlyScored) -> list[list[str]]:
     """No rows where nothing could be tested."""
     if not any(each.movement for each in newly.shifts):
         return []
-    found = []
-    for each in newly.shifts:
-        name, write = _FIGURES[each.name]
-        found.append([name, *told_apart(each.earlier, each.later, write), _READINGS[each.movement]])
-    return found
+    return [
+        [_TITLES[each.name], *told_apart(each.earlier, each.later, _FORMATS[each.name]), _READINGS[each.movement]]
+        for each in newly.shifts
+    ]

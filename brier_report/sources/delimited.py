@@ -2,10 +2,10 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -15,7 +15,7 @@ from brier_report.base.errors import InputError
 from brier_report.base.spelling import name_key
 from brier_report.base.text import printable
 from brier_report.sources.columns import Reading, Wanted, header_row, holds, locate
-from brier_report.sources.layout import Layout, Line, Mark, refuse_record_among_titles, total_mark
+from brier_report.sources.layout import Layout, Line, Mark, total_mark
 from brier_report.sources.sample import Sample
 from brier_report.sources.text import TextFile
 from brier_report.sources.text_lines import MOST_REJECTS, SEPARATORS, TextLines, holds_text, split
@@ -27,16 +27,6 @@ class Header:
     names: list[str]
     start: int  # lines of the file above the header
     lines: int  # of the file, up to and including the header
-
-
-@contextmanager
-def long_fields() -> Iterator[None]:
-    """The csv module's limit is shared with the caller's own code, so it is put back."""
-    before = csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.ROW_BYTES))
-    try:
-        yield
-    finally:
-        csv.field_size_limit(before)
 
 
 def read_delimited(
@@ -58,8 +48,8 @@ def read_delimited(
         for number, text in enumerate(head[: header.start], start=1)
         if holds_text(text)
     ]
-    layout = Layout(file.origin, "line", header.names, sample, lines.find, titles)
-    refuse_record_among_titles(layout, lambda line: lines.could_be_record(line.text))
+    layout = Layout(file.origin, "line", header.names, sample, lines.find)
+    layout.pass_over_titles(titles, lambda line: lines.could_be_record(line.text))
 
     fields = [f"f{position}" for position in range(len(header.names))]
     options = f", skip = {skipped}, store_rejects = true, rejects_limit = {MOST_REJECTS}"
@@ -75,7 +65,8 @@ def read_delimited(
     except duckdb.InvalidInputException as error:
         cause = str(error).splitlines()[0].removeprefix("Invalid Input Error: ")
         raise InputError(f"{file.origin} cannot be read as a table: {printable(cause[:300])}") from None
-    layout.notes, layout.note_count = lines.notes(connection)
+    notes, layout.other_lines = lines.notes(connection)
+    layout.passed_over += [(line, "a note") for line in notes]
     if may_span and value(connection, f"SELECT count(*) FROM {loaded} WHERE mark = {Mark.SPANS_LINES}"):
         lines.refuse_swallowed_rows()
     return layout
@@ -113,10 +104,10 @@ def _spans_lines(fields: list[str], separator: str) -> str:
         THEN len(string_split({whole}, {literal(separator)})) >= {len(fields)} END"""
 
 
-def _rows_of(lines: list[str], separator: str) -> list[list[str]]:
+def _rows_of(lines: list[str], separator: str) -> Any:
     if separator == " ":
-        return list(csv.reader(map(_single_spaced, lines), delimiter=separator))
-    return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        return csv.reader(map(_single_spaced, lines), delimiter=separator)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 def _find_header(lines: list[str], origin: str, wanted: Wanted) -> Header:
@@ -168,10 +159,7 @@ def _likeliest_header(lines: list[str], wanted: Wanted) -> Header:
 
 def _row_at(lines: list[str], start: int, separator: str) -> tuple[list[str], int]:
     """The row that starts on a line, and the line after it. A quoted name may span a few lines."""
-    window = lines[start : start + 10]
-    if separator == " ":
-        window = [_single_spaced(line) for line in window[:1]]
-    reader = csv.reader(window, delimiter=separator, skipinitialspace=separator != " ")
+    reader = _rows_of(lines[start : start + (1 if separator == " " else 10)], separator)
     return next(reader, []), start + reader.line_num
 
 

@@ -34,9 +34,26 @@ class Layout:
     header: Sequence[str]
     sample: Sample
     find: Callable[[Sequence[int]], dict[int, Line]]  # the lines of some rows, by their places among those loaded
-    titles: list[Line]
-    notes: list[Line] = field(default_factory=list)  # the first few of those that were never loaded
-    note_count: int = 0
+    passed_over: list[tuple[Line, str]] = field(default_factory=list)  # the first few, and what each was taken for
+    titles: int = 0
+    other_lines: int = 0  # all that were passed over below the header
+
+    def place(self, line: Line) -> str:
+        return f"{self.origin}, {self.unit} {line.number:,}"
+
+    def pass_over_titles(self, titles: list[Line], could_be_record: Callable[[Line], bool]) -> None:
+        for line in titles:
+            filled = [cell.strip() for cell in line.cells if cell.strip()]
+            counts = ([str(start + step) for step in range(len(filled))] for start in (0, 1))
+            numbers_the_columns = len(filled) > 1 and filled in counts
+            if not numbers_the_columns and could_be_record(line):
+                raise InputError(
+                    f"{self.place(line)}, could be a record, but stands above the header:",
+                    quoted(line.text),
+                    "Put the header above every record, or delete this if it is none.",
+                )
+            self.passed_over.append((line, "a title"))
+        self.titles = len(titles)
 
 
 def total_mark(opening: str) -> str:
@@ -44,16 +61,3 @@ def total_mark(opening: str) -> str:
     initials = " OR ".join(f"ord({opening}) | 32 = {ord(letter)}" for letter in "tsgam ")
     says_total = f"regexp_full_match({opening}, '{TOTAL_WORDS}', 'i')"
     return f"CASE WHEN {initials} THEN CASE WHEN {says_total} THEN {Mark.SAYS_TOTAL} END END"
-
-
-def refuse_record_among_titles(layout: Layout, could_be_record: Callable[[Line], bool]) -> None:
-    for line in layout.titles:
-        filled = [cell.strip() for cell in line.cells if cell.strip()]
-        counts = ([str(start + step) for step in range(len(filled))] for start in (0, 1))
-        numbers_the_columns = len(filled) > 1 and filled in counts
-        if not numbers_the_columns and could_be_record(line):
-            raise InputError(
-                f"{layout.origin}, {layout.unit} {line.number:,}, could be a record, but stands above the header:",
-                quoted(line.text),
-                "Put the header above every record, or delete this if it is none.",
-            )

@@ -13,15 +13,11 @@ from brier_report.sources.sample import are_codes, is_note, number_in
 _MOST_CLOSING_ROWS = 50
 
 
-@dataclass(frozen=True)
-class OtherLines:
-    first: list[tuple[Line, str]]  # the first few, each with what it was taken for
-    titles: int
-    below_header: int
+def remove_other_lines(connection: Connection, table: str, start: int, layout: Layout) -> None:
+    """Delete what is no record from one file's rows, which are those of `table` from the rowid `start` on.
 
-
-def remove_other_lines(connection: Connection, table: str, start: int, layout: Layout) -> OtherLines:
-    """Delete what is no record from one file's rows, which are those of `table` from the rowid `start` on."""
+    `layout` is told of each line that goes.
+    """
     own = f"FROM {table} WHERE rowid >= {start}"
     marks = value(connection, f"SELECT list(DISTINCT mark) {own} AND mark IS NOT NULL") or []
     if Mark.BLANK in marks:
@@ -29,12 +25,12 @@ def remove_other_lines(connection: Connection, table: str, start: int, layout: L
     tests = {"a repeat of the header": _repeated_header(connection, own, layout)}
     if Mark.COMMENT in marks:
         tests["a comment"] = f"mark = {Mark.COMMENT}"
-    kinds, count = {}, layout.note_count
+    kinds = {}
     for kind, test in tests.items():
         if test:
             for (rowid,) in rows(connection, f"SELECT rowid {own} AND {test} ORDER BY rowid LIMIT {LINES_NAMED}"):
                 kinds[rowid - start] = kind
-            count += value(connection, f"DELETE {own} AND {test}")
+            layout.other_lines += value(connection, f"DELETE {own} AND {test}")
     doubtful = _doubtful_closing_rows(connection, own)
     lines = layout.find([*kinds, *(rowid - start for rowid in doubtful)]) if kinds or doubtful else {}
     for rowid in doubtful:
@@ -45,10 +41,8 @@ def remove_other_lines(connection: Connection, table: str, start: int, layout: L
             kinds[rowid - start] = "a note"
         else:
             break
-        count += value(connection, f"DELETE {own} AND rowid = {rowid}")
-    found = [(line, "a title") for line in layout.titles] + [(line, "a note") for line in layout.notes]
-    found += [(lines[place], kind) for place, kind in kinds.items() if place in lines]
-    return OtherLines(sorted(found, key=lambda pair: pair[0].number)[:LINES_NAMED], len(layout.titles), count)
+        layout.other_lines += value(connection, f"DELETE {own} AND rowid = {rowid}")
+    layout.passed_over += [(lines[place], kind) for place, kind in kinds.items() if place in lines]
 
 
 def _repeated_header(connection: Connection, own: str, layout: Layout) -> str | None:
@@ -126,7 +120,7 @@ def _is_total(connection: Connection, layout: Layout, line: Line, above: str, ro
     holds_only_outcomes = all(figure.number in (0, 1) for figure in figures)
     if could_be_a_name and (holds_only_outcomes or not has_gaps):
         raise InputError(
-            f"{layout.origin}, {layout.unit} {line.number:,}, could be a record or the total of those above it:",
+            f"{layout.place(line)}, could be a record or the total of those above it:",
             quoted(line.text),
             "Delete it if it is a total. If it is a record, move it up.",
         )

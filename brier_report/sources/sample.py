@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 TOTAL_WORDS = (
     r"\s*((grand|sub) ?)?(totals?|totale|totaal|total g[eé]n[eé]ral|sum|summe|gesamt\w*|average|mean)( ?\(.*\))?\W*"
@@ -63,8 +64,8 @@ class Sample:
         self._rows = [row for row in trimmed if _is_plain_row(row, names)]
         while self._rows and _is_lone_phrase(self._rows[-1]):
             self._rows.pop()
-        self._values = [_values(row[position] for row in self._rows) for position in range(self.width)]
-        self._shapes: dict[int, set[str]] = {}
+        self._values = [[row[at] for row in self._rows if _is_value(row[at])] for at in range(self.width)]
+        self.shapes = cache(lambda position: set(map(shape, self.values(position))))
         # Other columns count as evidence only where those that are read hold nothing but names.
         self._telling = positions if self.has_digits(positions) or not self._rows else range(self.width)
 
@@ -73,11 +74,6 @@ class Sample:
 
     def values(self, position: int) -> list[str]:
         return self._values[position] if position < self.width else []
-
-    def shapes(self, position: int) -> set[str]:
-        if position not in self._shapes:
-            self._shapes[position] = set(map(shape, self.values(position)))
-        return self._shapes[position]
 
     def evidence(self, cells: Sequence[str]) -> tuple[int, int]:
         """How many cells are like their column's values, and how many cannot be among them."""
@@ -106,8 +102,8 @@ class Sample:
         return like > unlike and (like > 1 or self.is_complete(cells))
 
 
-def _values(cells: Iterable[str]) -> list[str]:
-    return [cell for cell in cells if cell.lower() not in _GAPS and "\n" not in cell]
+def _is_value(cell: str) -> bool:
+    return cell.lower() not in _GAPS and "\n" not in cell
 
 
 def _is_plain_row(row: list[str], names: list[str]) -> bool:

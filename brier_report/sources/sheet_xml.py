@@ -26,13 +26,13 @@ def column_number(letters: str) -> int:
 
 
 def sheet_facts(archive: zipfile.ZipFile, sheet: str, columns: set[int]) -> SheetFacts:
-    book_part = _part_of_kind(_related(archive, ""), "officeDocument")
+    book_part = _related(archive, "").get("officeDocument")
     if book_part is None or not book_part.endswith(".xml"):  # ods and xlsb, which calamine also opens
         return SheetFacts()
     book, related = ElementTree.fromstring(archive.read(book_part)), _related(archive, book_part)
     entry = next(entry for entry in book.iterfind("{*}sheets/{*}sheet") if entry.get("name") == sheet)
-    _, sheet_part = related[next(link for name, link in entry.items() if name.endswith("}id"))]
-    styles = _part_of_kind(related, "styles")
+    sheet_part = related[next(link for name, link in entry.items() if name.endswith("}id"))]
+    styles = related.get("styles")
     percent_styles = _percent_styles(ElementTree.fromstring(archive.read(styles))) if styles else set()
     # A program that cannot calculate asks Excel to do so on opening.
     awaits_calculation = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book.iterfind("{*}calcPr"))
@@ -43,21 +43,18 @@ def sheet_facts(archive: zipfile.ZipFile, sheet: str, columns: set[int]) -> Shee
     return scan.facts
 
 
-def _related(archive: zipfile.ZipFile, part: str) -> dict[str, tuple[str, str]]:
-    """The kind and the name of each part that `part` links to, by the link's id."""
+def _related(archive: zipfile.ZipFile, part: str) -> dict[str, str]:
+    """The parts that `part` links to, by each link's id. The first of each kind, such as styles, is under that too."""
     folder, name = posixpath.split(part)
     stored = {each.lower().replace("\\", "/"): each for each in archive.namelist()}
     links = stored.get(posixpath.join(folder, "_rels", f"{name}.rels").lower())
-    related = {}
+    related: dict[str, str] = {}
     for link in ElementTree.fromstring(archive.read(links)) if links else ():
         target = posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/").lower()
         if target in stored:
-            related[link.get("Id", "")] = (posixpath.basename(link.get("Type", "")), stored[target])
+            related[link.get("Id", "")] = stored[target]
+            related.setdefault(posixpath.basename(link.get("Type", "")), stored[target])
     return related
-
-
-def _part_of_kind(related: dict[str, tuple[str, str]], kind: str) -> str | None:
-    return next((part for found, part in related.values() if found == kind), None)
 
 
 def _percent_styles(styles: ElementTree.Element) -> set[str]:

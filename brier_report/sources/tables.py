@@ -1,5 +1,6 @@
 """A path, a glob or a frame to one table of trimmed text that holds the named columns."""
 
+import csv
 import os
 import re
 from collections.abc import Iterator
@@ -15,15 +16,15 @@ import duckdb
 from brier_report import limits
 from brier_report.base.database import Connection, rows, value
 from brier_report.base.errors import InputError
-from brier_report.base.provenance import InputFile, PassedOver, file_digest
+from brier_report.base.provenance import InputFile, PassedOver
 from brier_report.base.spelling import name_key
 from brier_report.base.text import printable, quoted
 from brier_report.params.files import portable
 from brier_report.params.schema import Source
 from brier_report.sources.columns import Reading, Wanted
-from brier_report.sources.delimited import long_fields, read_delimited
+from brier_report.sources.delimited import read_delimited
 from brier_report.sources.json_rows import looks_like_json, read_json
-from brier_report.sources.layout import Layout
+from brier_report.sources.layout import LINES_NAMED, Layout
 from brier_report.sources.other_lines import remove_other_lines
 from brier_report.sources.pattern import files_named
 from brier_report.sources.text import survey
@@ -37,11 +38,13 @@ _TELLING_ROWS = 20  # different rows, which two files will not share by chance
 
 @dataclass
 class Table:
+    role: str  # forecasts or outcomes, which is also its name in the database
     origin: str  # what messages call it
     relation: str = ""  # row, then c0, c1, ...; an empty cell is NULL
     names: list[str] = field(default_factory=list)
     numbers: dict[str, str] = field(default_factory=dict)  # a cell -> its stored number, which is cheaper to read
     size: int = 0
+    next_rowid: int = 0  # deleted rows count too
     other_lines: int = 0  # notes, repeated headers and totals
     choices: list[str] = field(default_factory=list)
     files: list[tuple[str, int]] = field(default_factory=list)  # each file's name and rows, in the order of `row`
@@ -60,69 +63,68 @@ class Reader:
         self._folder = folder
         self._scratch = scratch
         self._hasher = ThreadPoolExecutor(1)
-        self._files: list[tuple[str, Path, tuple[int, ...], Future[str]]] = []
+        self._stamps: dict[Path, tuple[int, ...]] = {}
+        self._files: list[Future[InputFile]] = []
         self._frames: list[InputFile] = []
-        self._loaded: dict[str, int] = {}  # rows put in each role's table, deleted ones too: its next rowid
 
     def load(self, role: str, source: Source, wanted: Wanted, frame: Any = None) -> Table:
         names = None if wanted is None else list({name_key(name): name for name in reversed(wanted)}.values())[::-1]
-        self._loaded[role] = 0
         if frame is not None:
-            table = Table(f"{role} (a data frame)")
+            table = Table(role, f"{role} (a data frame)")
             with _damage_refused(table.origin):
-                self._append(role, table, read_frame(self.connection, frame, table.origin, names, f"{role}_frame"))
+                self._append(table, read_frame(self.connection, frame, table.origin, names, f"{role}_frame"))
             self._frames.append(InputFile(role=role, name="a data frame", size=None, sha256=None))
-            self._count(role, table, "a data frame")
+            self._count(table, "a data frame")
         else:
             assert source.path is not None
-            table = Table(printable(portable(source.path)))
+            table = Table(role, printable(portable(source.path)))
             paths, table.notes = files_named(source.path, self._folder)
             # Outcomes always have an id, and `init` has yet to choose one.
             copies_count_twice = role == "forecasts" and not source.id and names is not None and len(paths) > 1
             seen: dict[object, Path] = {}
             for path in paths:
-                start = self._loaded[role]
-                self._read_file(role, table, path, source, names, only=len(paths) == 1)
-                if self._count(role, table, path.name) and copies_count_twice:
+                start = table.next_rowid
+                with self._reading(role, path) as copy:
+                    if layout := self._read_file(table, path, source, names, len(paths) == 1, copy):
+                        remove_other_lines(self.connection, role, start, layout)
+                        _note_other_lines(table, path, layout)
+                if self._count(table, path.name) and copies_count_twice:
                     self._refuse_copy(role, start, path, seen)
             if (more := len(table.notes) - _MOST_NOTES) > 0:
                 table.notes[_MOST_NOTES:] = [f"{table.origin} has {more:,} more notes on lines that were passed over."]
-        self._finish(role, table)
+        self._finish(table)
         return table
 
     def inputs(self) -> list[InputFile]:
         """Digests of the files, once everything has been read from them."""
-        digests = [digest.result() for *_, digest in self._files]
+        files = [file.result() for file in self._files]
         self.refuse_if_changed()
-        files = zip(self._files, digests, strict=True)
-        return self._frames + [
-            InputFile(role=role, name=path.name, size=stamp[0], sha256=digest)
-            for (role, path, stamp, _), digest in files
-        ]
+        return self._frames + files
 
     def refuse_if_changed(self) -> None:
-        for _, path, stamp, _ in self._files:
+        for path, stamp in self._stamps.items():
             if not path.exists() or _stamp(path) != stamp:
-                raise InputError(
-                    f"{printable(path.name)} changed while it was being read. Run again once it is complete."
-                )
+                name = printable(path.name)
+                raise InputError(f"{name} changed while it was being read. Run again once it is complete.")
 
     def close(self) -> None:
         self._hasher.shutdown(cancel_futures=True)
 
-    def _read_file(self, role: str, table: Table, path: Path, source: Source, wanted: Wanted, only: bool) -> None:
-        copy, start = self._scratch / f"{role}.copy", self._loaded[role]
+    @contextmanager
+    def _reading(self, role: str, path: Path) -> Iterator[Path]:
+        """Gives a place for the file's plain copy. The csv module's limit is the caller's too, so it is put back."""
+        copy = self._scratch / f"{role}.copy"
+        field_limit = csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.ROW_BYTES))
         try:
-            with long_fields():
-                if layout := self._read_rows(role, table, path, source, wanted, only, copy):
-                    self._pass_over(role, table, path, start, layout)
+            yield copy
         except PermissionError:
             raise InputError(f"{printable(path.name)} cannot be read: permission denied.") from None
         finally:
+            csv.field_size_limit(field_limit)
             copy.unlink(missing_ok=True)
 
-    def _read_rows(
-        self, role: str, table: Table, path: Path, source: Source, wanted: Wanted, only: bool, copy: Path
+    def _read_file(
+        self, table: Table, path: Path, source: Source, wanted: Wanted, only: bool, copy: Path
     ) -> Layout | None:
         """Only sheets and text tables have a layout. Other formats hold nothing but records."""
         origin = printable(path.name)
@@ -130,21 +132,22 @@ class Reader:
             magic = file.read(4)
         if not magic:
             raise InputError(f"{origin} is empty: it holds no column names.", "Export it again, or remove it.")
-        self._files.append((role, path, _stamp(path), self._hasher.submit(file_digest, path)))
+        self._stamps.setdefault(path, _stamp(path))
+        self._files.append(self._hasher.submit(InputFile.of, table.role, path))
         ending = re.sub(r"\.gz$", "", path.name.lower()).rpartition(".")[2]
         is_workbook = ending in ("xlsx", "xlsm") or magic == b"PK\x03\x04"
         if source.sheet and not is_workbook:
-            raise InputError(f"{role}.sheet is for workbooks, and {origin} is not one.")
+            raise InputError(f"{table.role}.sheet is for workbooks, and {origin} is not one.")
         if ending in ("parquet", "pq") or (magic == b"PAR1" and ending not in ("csv", "txt", "tsv")):
             with _damage_refused(origin):
                 reading = read_parquet(self.connection, path, origin, wanted)
-                self._append(role, table, reading, in_place=only and reading.numbered)
+                self._append(table, reading, in_place=only and reading.numbered)
             return None
         if is_workbook:
-            from brier_report.sources.workbook import read_workbook
+            from brier_report.sources.workbook import read_workbook  # calamine is slow to import
 
             reading, layout = read_workbook(path, origin, source.sheet, wanted, copy)
-            self._append(role, table, reading)
+            self._append(table, reading)
             return layout
         if magic == b"\xd0\xcf\x11\xe0":
             raise InputError(f"{origin} is an old or password-protected workbook. Save it as plain xlsx or CSV.")
@@ -154,30 +157,16 @@ class Reader:
         if text.encoding != "utf-8" and not source.encoding:
             table.choices.append(f"{origin} was read as {text.encoding} text.")
         if ending in ("json", "jsonl", "ndjson") or looks_like_json(text):
-            self._append(role, table, read_json(self.connection, text, wanted, copy))
+            self._append(table, read_json(self.connection, text, wanted, copy))
             return None
-        return read_delimited(self.connection, text, wanted, copy, partial(self._append, role, table))
-
-    def _pass_over(self, role: str, table: Table, path: Path, start: int, layout: Layout) -> None:
-        found = remove_other_lines(self.connection, role, start, layout)
-        table.other_lines += found.below_header
-        if count := found.titles + found.below_header:
-            numbers = [line.number for line, _ in found.first]
-            table.passed_over.append(PassedOver(role=role, file=path.name, count=count, lines=numbers))
-        table.notes += [
-            f"{layout.origin}, {layout.unit} {line.number:,}, was passed over as {kind}: {quoted(line.text.strip())}"
-            for line, kind in found.first
-        ]
-        if count > len(found.first):
-            table.notes.append(f"{layout.origin}: {count:,} {layout.unit}s in all were passed over.")
+        return read_delimited(self.connection, text, wanted, copy, partial(self._append, table))
 
     def _refuse_copy(self, role: str, start: int, path: Path, seen: dict[object, Path]) -> None:
         """Refuse the file just read if it has an earlier one's bytes, or its many rows in another format."""
         hashes = f"SELECT hash(*COLUMNS('^c')) AS cells FROM {role} WHERE rowid >= {start}"
         content = value(self.connection, f"SELECT sum(cells) FROM ({hashes})")
         varied = f"SELECT count(*) = {_TELLING_ROWS} FROM (SELECT DISTINCT cells FROM ({hashes}) LIMIT {_TELLING_ROWS})"
-        *_, digest = self._files[-1]
-        earlier = seen.setdefault(content if value(self.connection, varied) else digest.result(), path)
+        earlier = seen.setdefault(content if value(self.connection, varied) else self._files[-1].result().sha256, path)
         if earlier != path:
             names = (printable(os.path.relpath(each, os.path.commonpath([earlier, path]))) for each in (earlier, path))
             raise InputError(
@@ -185,7 +174,7 @@ class Reader:
                 "Remove one, narrow the pattern, or name the id column with forecasts.id.",
             )
 
-    def _append(self, role: str, table: Table, reading: Reading, in_place: bool = False) -> str:
+    def _append(self, table: Table, reading: Reading, in_place: bool = False) -> str:
         """Returns SQL for the rows that were added."""
         first_file = not table.names
         table.names = table.names or list(reading.columns)
@@ -205,23 +194,23 @@ class Reader:
             return table.relation
         source = f"SELECT {raw}, ({reading.mark})::UTINYINT AS mark FROM {reading.relation}"
         select = f"SELECT {cells}, mark FROM ({source})"
-        start = self._loaded[role]
-        insert = f"CREATE TABLE {role} AS {select}" if first_file else f"INSERT INTO {role} {select}"
-        self._loaded[role] += value(self.connection, insert)
-        return f"(FROM {role} WHERE rowid >= {start})"
+        start = table.next_rowid
+        insert = f"CREATE TABLE {table.role} AS {select}" if first_file else f"INSERT INTO {table.role} {select}"
+        table.next_rowid += value(self.connection, insert)
+        return f"(FROM {table.role} WHERE rowid >= {start})"
 
-    def _count(self, role: str, table: Table, name: str) -> int:
+    def _count(self, table: Table, name: str) -> int:
         """Note how many rows the file just read has added."""
         with _damage_refused(table.origin):
-            added: int = value(self.connection, f"SELECT count(*) FROM {table.relation or role}") - table.size
+            added: int = value(self.connection, f"SELECT count(*) FROM {table.relation or table.role}") - table.size
         table.files.append((name, added))
         table.size += added
         return added
 
-    def _finish(self, role: str, table: Table) -> None:
+    def _finish(self, table: Table) -> None:
         if not table.relation:
-            number = "rowid + 1" if table.size == self._loaded[role] else "row_number() OVER ()"
-            table.relation = f"(SELECT {number} AS row, * EXCLUDE (mark) FROM {role})"
+            number = "rowid + 1" if table.size == table.next_rowid else "row_number() OVER ()"
+            table.relation = f"(SELECT {number} AS row, * EXCLUDE (mark) FROM {table.role})"
         cells = (f"c{index}" for index in range(len(table.names)))
         # A stored number is short, but it is read all the same, for that is what shows any damage.
         lengths = ", ".join(
@@ -236,6 +225,18 @@ class Reader:
                     f"{table.origin}, column {quoted(name)}, holds a value of {length:,} bytes, "
                     f"and the limit is {limits.FIELD_BYTES:,}."
                 )
+
+
+def _note_other_lines(table: Table, path: Path, layout: Layout) -> None:
+    table.other_lines += layout.other_lines
+    first = sorted(layout.passed_over, key=lambda pair: pair[0].number)[:LINES_NAMED]
+    if count := layout.titles + layout.other_lines:
+        numbers = [line.number for line, _ in first]
+        table.passed_over.append(PassedOver(role=table.role, file=path.name, count=count, lines=numbers))
+    for line, kind in first:
+        table.notes.append(f"{layout.place(line)}, was passed over as {kind}: {quoted(line.text.strip())}")
+    if count > len(first):
+        table.notes.append(f"{layout.origin}: {count:,} {layout.unit}s in all were passed over.")
 
 
 @contextmanager

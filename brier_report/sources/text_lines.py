@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from brier_report import limits
@@ -78,17 +79,10 @@ class TextLines:
         return [Line(number, [], notes[turn]) for turn, number in numbers.items()], len(notes)
 
     def find(self, places: Sequence[int]) -> dict[int, Line]:
-        found: dict[int, Line] = {}
-        wanted, place = set(places), 0
-        for turn, number, cells in self._walk():
-            if len(found) == len(wanted):
-                break
-            # In a table of one column, an empty line is a row.
-            if turn not in self._rejected and (cells or self.sample.width == 1):
-                if place in wanted:
-                    found[place] = Line(number, cells, self.separator.join(cells))
-                place += 1
-        return found
+        is_list = self.sample.width == 1  # then an empty line is a row
+        loaded = ((at, cells) for turn, at, cells in self._walk() if turn not in self._rejected and (cells or is_list))
+        first, wanted = enumerate(islice(loaded, max(places) + 1)), set(places)
+        return {place: Line(at, cells, self.separator.join(cells)) for place, (at, cells) in first if place in wanted}
 
     def refuse_swallowed_rows(self) -> None:
         """Two stray quotes make one field of the rows between them."""
@@ -165,13 +159,8 @@ class TextLines:
     def _numbers(self, turns: list[int]) -> dict[int, int]:
         if not turns or not self.has_quotes:
             return {turn: turn + self.offset for turn in turns}
-        numbers = {}
-        for turn, number, _ in self._walk():
-            if turn in turns:
-                numbers[turn] = number
-            if turn == turns[-1]:
-                break
-        return numbers
+        walked = islice(self._walk(), turns[-1] - self.skipped)
+        return {turn: number for turn, number, _ in walked if turn in turns}
 
     def _walk(self) -> Iterator[tuple[int, int, list[str]]]:
         """Each row's turn, line number and cells. This is slow, and only files with doubtful lines need it."""

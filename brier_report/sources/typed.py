@@ -1,10 +1,12 @@
 """Parquet files and data frames. A stored value counts as the shortest text of its own type."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import duckdb
@@ -26,10 +28,9 @@ def read_parquet(connection: Connection, path: Path, origin: str, wanted: Wanted
         cause = str(error).splitlines()[0].replace(str(path.absolute()), path.name)
         raise InputError(f"{origin} is not a readable Parquet file: {printable(cause[:200])}") from None
     header = stored if len(stored) == len(schema) else [name for name, *_ in schema]
-    chosen = {header[place]: schema[place][:2] for place in locate(header, wanted, origin)}
-    columns = _texts(connection, parquet(path), chosen, origin, wanted)
-    numbers = {name: number for name, column in zip(header, schema, strict=True) if (number := _as_number(*column[:2]))}
-    return Reading(parquet(path), columns, numbered="file_row_number" not in map(str.lower, header), stored=numbers)
+    chosen = {header[place]: schema[place] for place in locate(header, wanted, origin)}
+    reading = _reading(connection, parquet(path), chosen, origin, wanted)
+    return replace(reading, numbered="file_row_number" not in map(str.lower, header))
 
 
 def read_frame(connection: Connection, frame: Any, origin: str, wanted: Wanted, name: str) -> Reading:
@@ -56,12 +57,10 @@ def read_frame(connection: Connection, frame: Any, origin: str, wanted: Wanted, 
         connection.register(name, pd.DataFrame(plain, copy=False))
     else:
         chosen = [_plain_series(frame[:, at], header[at]).alias(f"f{at}") for at in positions]
-        connection.register(name, _ArrowStream(type(frame)(chosen)))
-    schema = rows(connection, f"DESCRIBE {name}")
-    described = {header[position]: column[:2] for position, column in zip(positions, schema, strict=True)}
-    columns = _texts(connection, name, described, origin, wanted)
-    typed = ((header[at], _as_number(*column[:2])) for at, column in zip(positions, schema, strict=True))
-    return Reading(name, columns, stored={column: number for column, number in typed if number})
+        # For a frame that it knows to be polars', DuckDB would import pyarrow.
+        connection.register(name, SimpleNamespace(__arrow_c_stream__=type(frame)(chosen).__arrow_c_stream__))
+    described = dict(zip((header[at] for at in positions), rows(connection, f"DESCRIBE {name}"), strict=True))
+    return _reading(connection, name, described, origin, wanted)
 
 
 def _from_columns(columns: Mapping[Any, Any], origin: str) -> Any:
@@ -106,7 +105,7 @@ def _plain_column(column: Any, name: str) -> Any:
     if column.dtype == np.longdouble or (column.dtype == object and _kinds(column) == {float}):
         return column.astype(float)
     if column.dtype == object and not _kinds(column) <= {str, int, bool}:
-        return pd.Series(_object_texts(column.where(column.notna(), None), name), dtype=object)
+        return pd.Series([_object_text(item, name) for item in column.where(column.notna(), None)], dtype=object)
     if column.dtype == object or str(column.dtype).startswith(("float16", "period", "interval", "category", "complex")):
         return column.astype(str).astype(object).where(column.notna(), None)
     return column
@@ -116,19 +115,15 @@ def _kinds(column: Any) -> set[type]:
     return set(map(type, column.to_numpy())) - {type(None)}
 
 
-def _object_texts(items: Iterable[Any], name: str) -> list[str | None]:
-    """Python's objects, each as the text that a column of its type would give."""
-    try:
-        return [_object_text(item, name) for item in items]
-    except UnicodeDecodeError:
-        raise InputError(f"The column {quoted(name)} {_NOT_TEXT}") from None
-
-
 def _object_text(item: Any, name: str) -> str | None:
+    """A Python object as the text that a column of its type would give."""
     if item is None or isinstance(item, str):
         return None if item is None else str(item)
     if isinstance(item, bytes | bytearray | memoryview):
-        return bytes(item).decode()
+        try:
+            return bytes(item).decode()
+        except UnicodeDecodeError:
+            raise InputError(f"The column {quoted(name)} {_NOT_TEXT}") from None
     if isinstance(item, float | Decimal) and math.isnan(item):
         return None
     if isinstance(item, Decimal):
@@ -148,35 +143,27 @@ def _plain_series(column: Any, name: str) -> Any:
     if getattr(column.dtype, "time_zone", None) not in (None, "UTC"):
         return column.dt.to_string("%Y-%m-%d %H:%M:%S%.6f%:z")
     if str(column.dtype) == "Object":
-        return type(column)(_object_texts(column.to_list(), name)).cast(str)
+        return type(column)([_object_text(item, name) for item in column.to_list()]).cast(str)
     if str(column.dtype) == "Float16":
         return type(column)(column.to_numpy().astype(str)).replace("nan", None)
     return column.cast(str) if str(column.dtype) in ("Null", "Int128", "UInt128") else column
 
 
-class _ArrowStream:
-    """Hides a polars frame's type, for which DuckDB would import pyarrow."""
-
-    def __init__(self, frame: Any) -> None:
-        self._frame = frame
-
-    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
-        return self._frame.__arrow_c_stream__(requested_schema)
-
-
-def _texts(
+def _reading(
     connection: Connection, relation: str, columns: dict[str, tuple[Any, ...]], origin: str, wanted: Wanted
-) -> dict[str, str]:
-    """SQL for each column's text. `columns` gives the name and the type that it has in `relation`."""
-    texts = {}
-    for name, (stored, kind) in columns.items():
+) -> Reading:
+    """`columns` gives what DESCRIBE says of each in `relation`."""
+    reading = Reading(relation, {})
+    for name, (stored, kind, *_) in columns.items():
         text = _as_text(stored, kind)
         lost = f"SELECT count({identifier(stored)}) - count({text}) FROM {relation}"
         if kind != "BLOB" or not value(connection, lost):
-            texts[name] = text
+            reading.columns[name] = text
         elif wanted:
             raise InputError(f"{origin}, column {quoted(name)}, {_NOT_TEXT}")
-    return texts
+        if number := _as_number(stored, kind):
+            reading.stored[name] = number
+    return reading
 
 
 def _as_number(name: str, kind: str) -> str | None:

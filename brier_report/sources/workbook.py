@@ -4,7 +4,7 @@ import csv
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from decimal import Decimal
@@ -21,7 +21,7 @@ from brier_report.base.spelling import name_key
 from brier_report.base.text import listed, quoted, suggestion
 from brier_report.sources.columns import Reading, Wanted, header_row, holds, locate
 from brier_report.sources.delimited import csv_relation
-from brier_report.sources.layout import Layout, Line, refuse_record_among_titles, total_mark
+from brier_report.sources.layout import Layout, Line, total_mark
 from brier_report.sources.sample import Sample
 from brier_report.sources.sheet_xml import SheetFacts, column_number, sheet_facts
 from brier_report.sources.text import expansion_limit
@@ -56,12 +56,9 @@ def read_workbook(
         texts = [_text(cell) for cell in cells[at]]
         return Line(top + at + 1, texts, ", ".join(text for text in texts if text))
 
-    def find(places: Sequence[int]) -> dict[int, Line]:
-        return {place: line(body[place]) for place in places}
-
     sample = Sample(header, positions, (line(at).cells for at in body[: limits.TITLE_LINES]))
-    layout = Layout(place, "row", header, sample, find, [line(at) for at in filled if at < index])
-    refuse_record_among_titles(layout, lambda title: sample.could_be_record(title.cells))
+    layout = Layout(place, "row", header, sample, lambda places: {each: line(body[each]) for each in places})
+    layout.pass_over_titles([line(at) for at in filled if at < index], lambda each: sample.could_be_record(each.cells))
     with copy.open("w", encoding="utf-8", newline="") as out:
         columns = [[_text(cells[at][position]) for at in body] for position in positions]
         columns.append([next(str(cell)[:30] for cell in cells[at] if cell != "") for at in body])
@@ -117,10 +114,8 @@ def _choose_sheet(
 ) -> tuple[CalamineSheet, list[list[str]]]:
     known = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in known]
-    if name:
-        chosen = [found for found in names if name_key(found) == name_key(name)]
-    else:
-        chosen = [sheet.name for sheet in known if sheet.visible == SheetVisibleEnum.Visible]
+    visible = [sheet.name for sheet in known if sheet.visible == SheetVisibleEnum.Visible]
+    chosen = [found for found in names if name_key(found) == name_key(name)] if name else visible
     if not chosen:
         raise InputError(
             f"{origin} has no sheet {quoted(name or '')}.{suggestion(name or '', names)}",

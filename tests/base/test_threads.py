@@ -12,7 +12,7 @@ from sklearn import metrics
 from support.samples import designs, evaluated, forecasts
 
 import brier_report
-from brier_report.base.threads import FEWEST_RECORDS, helpers_for, results_of
+from brier_report.base.threads import FEWEST_RECORDS, Task, results_of, threads_for
 from brier_report.stats.uncertainty import dot
 
 
@@ -41,38 +41,38 @@ def test_an_archive_opens_on_either_side_of_the_size_at_which_threads_begin(size
     assert model.auc.value == approx(metrics.roc_auc_score(frame.y, frame.p))
 
 
-def test_parts_may_wait_for_more_parts_than_there_are_threads():
-    with helpers_for(FEWEST_RECORDS) as helpers:
+def test_tasks_may_wait_for_more_tasks_than_there_are_threads():
+    with threads_for(FEWEST_RECORDS):
 
         def leaves(depth):
-            return sum(results_of([helpers.start(leaves, depth - 1) for _ in range(5)])) if depth else 1
+            return sum(results_of([Task(leaves, depth - 1) for _ in range(5)])) if depth else 1
 
         assert leaves(4) == 5**4
 
 
-def test_a_failed_part_raises_for_its_caller_and_leaves_no_thread():
+def test_a_failed_task_raises_for_its_caller_and_leaves_no_thread():
     before = set(threading.enumerate())
-    with pytest.raises(ValueError, match="twelve"), helpers_for(FEWEST_RECORDS) as helpers:
-        results_of([helpers.start(int, text) for text in ("11", "twelve", "13")])
+    with pytest.raises(ValueError, match="twelve"), threads_for(FEWEST_RECORDS):
+        results_of([Task(int, text) for text in ("11", "twelve", "13")])
     assert set(threading.enumerate()) <= before
 
 
-def test_a_part_that_its_caller_computed_does_not_keep_its_arrays_in_the_queue():
+def test_a_task_that_its_caller_computed_does_not_keep_its_arrays_in_the_queue():
     released = threading.Event()
-    with helpers_for(FEWEST_RECORDS) as helpers:
+    with threads_for(FEWEST_RECORDS):
         for _ in range(4):
-            helpers.start(released.wait, 60)
+            Task(released.wait, 60)
         values = np.ones(3)
-        part, remains = helpers.start(np.sum, values), weakref.ref(values)
+        task, remains = Task(np.sum, values), weakref.ref(values)
         del values
-        found = part.result(), remains()
+        found = task.result(), remains()
         released.set()
     assert found == (3, None)
 
 
 def test_a_huge_cohort_gets_no_threads_because_each_would_need_its_own_memory():
-    with helpers_for(10_000_000) as helpers:
-        assert results_of([helpers.start(threading.get_ident) for _ in range(20)]) == [threading.get_ident()] * 20
+    with threads_for(10_000_000):
+        assert results_of([Task(threading.get_ident) for _ in range(20)]) == [threading.get_ident()] * 20
 
 
 @pytest.mark.parametrize("size", [7, 1000, 100_003])

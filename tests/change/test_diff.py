@@ -16,6 +16,7 @@ from brier_report.base.database import connect, parquet
 from brier_report.change.parts import compare
 from brier_report.evidence.evidence import Evidence
 from brier_report.evidence.manifest import Profile, SegmentShare
+from brier_report.kinds import kind_of
 from brier_report.presentation.change_words import profile_rows, story
 from brier_report.study.study import prepare, request
 
@@ -30,7 +31,7 @@ def change(old, new, old_keys=None, new_keys=None):
             folder = Path(temporary, name)
             study = prepare(request(write_study(folder, data, **keys or {})), folder, folder / "records.parquet")
             sides.append(Evidence(connection, parquet(folder / "records.parquet"), study.params, study.manifest))
-        return compare(*sides)
+        return compare(*sides, kind_of(study.params))
 
 
 def parts(found):

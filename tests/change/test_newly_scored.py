@@ -12,6 +12,7 @@ from brier_report import evaluate
 from brier_report.base.database import connect
 from brier_report.change.parts import compare
 from brier_report.evidence.manifest import Change
+from brier_report.kinds import kind_of
 from brier_report.presentation import change_words
 
 HALF = SIZE // 2
@@ -24,7 +25,7 @@ def compared(connection, old, new):
     for name, (evidence, records) in (("earlier", old), ("later", new)):
         connection.register(name, records)
         sides.append(replace(evidence, connection=connection, records=name))
-    return compare(*sides)
+    return compare(*sides, kind_of(evidence.params))
 
 
 def side(columns, rows, **keys):
@@ -40,7 +41,7 @@ def months(earlier, later, rows=BOTH, **keys):
 
 
 def told(change):
-    return " ".join(change_words.story(change.newly_scored, change.conventions))
+    return " ".join(change_words.newly_scored_story(change.newly_scored, change.conventions))
 
 
 @pytest.mark.parametrize(
@@ -63,7 +64,7 @@ def told(change):
 )
 def test_a_known_change_gives_its_claim(earlier, later, readings, claim, opposite):
     change = months(earlier, later, id="id")
-    assert readings.items() <= {row[0]: row[-1] for row in change_words.rows(change.newly_scored)}.items()
+    assert readings.items() <= {row[0]: row[-1] for row in change_words.shift_rows(change.newly_scored)}.items()
     assert claim in told(change)
     assert opposite not in told(change)
 

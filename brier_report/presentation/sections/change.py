@@ -1,9 +1,8 @@
 """Why the score differs from the previous run's."""
 
 from brier_report.evidence.manifest import Profile
-from brier_report.presentation import change_words
+from brier_report.presentation import change_words as words
 from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph, Table
-from brier_report.presentation.change_words import newly_scored_story, part_ids, part_name, profile_rows, story
 from brier_report.presentation.figures import groups
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import score, signed
@@ -21,19 +20,19 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     if change is None:
         why = cohort.manifest.no_change_because
         return [Heading("What changed"), Paragraph(f"There is nothing to compare with, because {why}.")] if why else []
-    found: list[Block] = [Heading("What changed"), Paragraph(" ".join(story(change)))]
+    found: list[Block] = [Heading("What changed"), Paragraph(" ".join(words.story(change)))]
     if newly := change.newly_scored:
-        found.append(Paragraph(" ".join(newly_scored_story(newly, change.conventions))))
-        if rows := change_words.rows(newly):
+        found.append(Paragraph(" ".join(words.newly_scored_story(newly, change.conventions))))
+        if rows := words.shift_rows(newly):
             note = (
                 f"Skill is against each side’s own event rate. The tests share the {cohort.level} level. Each side’s "
                 "weights and dependence are allowed for, and the two sides are taken as independent of each other."
             )
-            header = change_words.header(newly)
+            header = words.shift_header(newly)
             found.append(Table("The later records against the earlier ones", header, "lrrl", rows, note))
     if change.parts and change.old is not None and change.new is not None:
         start, ends = change.old, (score(change.old), score(change.new))
-        steps = [(part_name(change, part), part.value, signed(part.value)) for part in change.parts]
+        steps = [(words.part_name(change, part), part.value, signed(part.value)) for part in change.parts]
         chart = Chart(
             "waterfall",
             lambda: groups.waterfall(start, steps, ends),
@@ -42,7 +41,7 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
             "Waterfall of the change in score. The table below has the values.",
         )
         rows = [
-            [part_name(change, part), signed(part.value), f"{part.records:,}", part_ids(part, 5)]
+            [words.part_name(change, part), signed(part.value), f"{part.records:,}", words.part_ids(part)]
             for part in change.parts
         ]
         total = ["Total", signed(change.new - change.old), "", ""]
@@ -51,6 +50,6 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
             Table("The parts of the change", ["Part", "Change", "Records", "Ids"], "lrrl", rows, _ORDER, total),
         ]
     elif change.old_profile:
-        rows = profile_rows(change.old_profile, Profile.of(plain(cohort.results)))
+        rows = words.profile_rows(change.old_profile, Profile.of(plain(cohort.results)))
         found.append(Table("The two runs side by side", ["Figure", "Earlier", "Now", "Change"], "lrrr", rows))
     return [*found, Paragraph(f"The earlier archive’s digest is {change.old_digest}.")]

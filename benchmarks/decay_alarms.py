@@ -11,8 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from brier_report.change.newly_scored import TESTS, as_one_group, shifts
+from brier_report.kinds.binary import BINARY
+from brier_report.stats.events import Events
 from brier_report.stats.sample import ScoredEvents
-from brier_report.stats.uncertainty import Design, Plan
+from brier_report.stats.uncertainty import Plan
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,8 @@ def month(chance, setting, size, is_noise=False, shift=0.0):
     y = chance.random(size) < expit(log_odds + shock + shift)
     p = expit((chance.permutation(log_odds) if is_noise else log_odds) + setting.bias)
     plan = Plan("independent" if units is None else "clustered", 1 - 0.05 / TESTS, weighted=setting.weights > 0)
-    return as_one_group(Binary(), ScoredEvents(Events(plan, y, chance.lognormal(0, setting.weights, size), units), [p]))
+    design = Events(plan, chance.lognormal(0, setting.weights, size), units, y=y)
+    return as_one_group(BINARY, ScoredEvents(design, [p]))
 
 
 def claim_rate(chance, setting, runs, **change):

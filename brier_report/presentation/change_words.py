@@ -50,9 +50,8 @@ def story(change: Change) -> list[str]:
     if not forecasts.records:
         return [*sentences, "None of the change comes from revised forecasts."]
     direction = "lowered" if forecasts.value < 0 else "raised"
-    effect = (
-        f"{direction} the score by {score(abs(forecasts.value))}" if forecasts.value else "left the score as it was"
-    )
+    size = abs(forecasts.value)
+    effect = f"{direction} the score by {score(size)}" if size else "left the score as it was"
     caution = "That part is not tested against chance."
     if change.conventions:
         caution = "With the convention changed too, that is no measure of the model."

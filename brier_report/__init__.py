@@ -5,51 +5,37 @@ from typing import TYPE_CHECKING
 
 from brier_report.base.version import __version__ as __version__
 
-if TYPE_CHECKING:
-    from brier_report.api.in_process import check, evaluate, open_report
-    from brier_report.api.report import Report
-    from brier_report.archive.difference import diff
-    from brier_report.archive.load import recalibrate
-    from brier_report.archive.verification.archives import verify
-    from brier_report.base.errors import InputError
-    from brier_report.pipeline.finished import CohortRun, Run
-    from brier_report.pipeline.start import run
-
-
-__all__ = [
-    "CohortRun",
-    "InputError",
-    "Report",
-    "Run",
-    "check",
-    "diff",
-    "evaluate",
-    "open_report",
-    "recalibrate",
-    "run",
-    "verify",
-]
-
 _HOMES = {
-    "CohortRun": "pipeline.finished",
-    "InputError": "base.errors",
-    "Report": "api.report",
-    "Run": "pipeline.finished",
-    "check": "api.in_process",
-    "diff": "archive.difference",
-    "evaluate": "api.in_process",
-    "open_report": "api.in_process",
-    "recalibrate": "archive.load",
-    "run": "pipeline.start",
-    "verify": "archive.verification.archives",
+    "api.archives": ("diff", "recalibrate", "verify"),
+    "api.in_process": ("check", "evaluate", "open_report"),
+    "api.report": ("Report",),
+    "api.runs": ("run",),
+    "archive.comparison": ("Difference",),
+    "archive.verification.verdict": ("Verification",),
+    "base.errors": ("InputError",),
+    "pipeline.finished": ("CohortRun", "Run"),
+    "results": ("Estimate", "Model", "Results"),
 }
 
-if not TYPE_CHECKING:
+if TYPE_CHECKING:
+    # isort: off
+    from brier_report.api.archives import diff as diff, recalibrate as recalibrate, verify as verify
+    from brier_report.api.in_process import check as check, evaluate as evaluate, open_report as open_report
+    from brier_report.api.report import Report as Report
+    from brier_report.api.runs import run as run
+    from brier_report.archive.comparison import Difference as Difference
+    from brier_report.archive.verification.verdict import Verification as Verification
+    from brier_report.base.errors import InputError as InputError
+    from brier_report.pipeline.finished import CohortRun as CohortRun, Run as Run
+    from brier_report.results import Estimate as Estimate, Model as Model, Results as Results
+else:
+    __all__ = sorted(name for names in _HOMES.values() for name in names)
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{home}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

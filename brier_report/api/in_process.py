@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from brier_report.api.report import Report
+from brier_report.archive.load import archive_at, open_pinned
 from brier_report.base import scratch
 from brier_report.base.errors import InputError
 from brier_report.base.interrupts import interruptible
@@ -33,15 +34,28 @@ def evaluate(
 ) -> Report:
     """Evaluate forecasts that are already in memory.
 
-    `data` is a pandas or polars frame, or a mapping of columns, and `outcomes` a second one to join by `id`.
-    `probability` and `outcome` name their columns. With no `data` they are the values themselves, and
-    `probability` may map several models' names to theirs.
+    The score is the weighted mean of (probability - outcome)² over the scored records: from 0 to 1, and lower is
+    better. That is half of the sum over both categories in Brier (1950), Monthly Weather Review 78, 1-3.
 
-    Other keywords are keys of the parameter file. Those under `event`, `forecasts` and `outcomes`, such as
-    `positive`, `id`, `weight` or `cluster`, need no prefix.
+    Args:
+        data: A pandas or polars frame, or a mapping of columns.
+        outcomes: A second one, to join by `id`.
+        probability: Its column, or several models' columns. With no `data`: the values themselves, or a mapping
+            from models' names to theirs.
+        outcome: Its column. With no `data`: the values themselves.
+        event: What the probabilities are for, or all the keys under `event`.
+        **params: Other keys of the parameter file. Those under `event`, `forecasts` and `outcomes`, such as
+            `positive`, `id`, `weight` or `cluster`, need no prefix.
 
-    >>> evaluate(probability=[0.1, 0.8, 0.4, 0.7], outcome=[0, 1, 0, 1]).model.brier_exact
-    '3/40'
+    Returns:
+        A `Report`.
+
+    Raises:
+        InputError: The parameters or the input are bad.
+
+    Example:
+        >>> evaluate(probability=[0.1, 0.8, 0.4, 0.7], outcome=[0, 1, 0, 1]).model.brier_exact
+        '3/40'
     """
     if data is None:
         data, probability, outcome = _from_arrays(probability, outcome, params)
@@ -62,17 +76,46 @@ def evaluate(
 
 @interruptible()
 def open_report(params: str | os.PathLike[str] = ".", cohort: str = ALL) -> Report:
-    """Evaluate an archive's frozen records, or one cohort of a run or of a parameter file."""
-    if Path(params).is_dir():
-        from brier_report.archive.load import archive_at, open_pinned
+    """Evaluate an archive's frozen records, or one cohort of a run or of a parameter file.
 
+    Args:
+        params: An archive, a run's folder or a parameter file.
+        cohort: Which one, such as "region=EU" or "EU". The default is an archive's own, or the whole population.
+
+    Returns:
+        A `Report`, by the methods of the installed release.
+
+    Raises:
+        InputError: There is no such cohort, the archive is damaged, or the parameters or the input are bad.
+
+    Example:
+        >>> open_report("outputs/june/all")
+        <Report: Brier score 0.19 on 40 of 40 records>
+    """
+    if Path(params).is_dir():
         return Report(*open_pinned(archive_at(params, cohort)))
     return _in_memory(request(params), cohort)
 
 
 @interruptible()
 def check(params: ParamsSource, settings: Settings = ()) -> Results:
-    """Read and validate the inputs, and return the whole population's results."""
+    """Read, validate and score the inputs, as `brier-report check` does.
+
+    Args:
+        params: A parameter file, or a mapping with the same keys.
+        settings: Keys to override, as in {"event.horizon": "60d"} or ["event.horizon=60d"].
+
+    Returns:
+        The whole population's `Results`.
+
+    Raises:
+        InputError: The parameters or the input are bad.
+
+    Example:
+        >>> results = check("june.yaml")
+        >>> results.counts.scored, results.models[0].brier.value
+        (40, 0.19)
+    """
     return dry_run(request(params, settings), judge_cohorts=False).results
 
 

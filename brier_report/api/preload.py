@@ -3,14 +3,13 @@
 import pandas
 
 from brier_report.api import in_process
-from brier_report.archive import load
 from brier_report.base.database import reader
 from brier_report.evidence.manifest import Manifest
 from brier_report.export import html
 from brier_report.kinds.binary import sections
 from brier_report.params.schema import Params
 
-__all__ = ["in_process", "load", "pandas", "sections"]
+__all__ = ["in_process", "pandas", "sections"]
 
 reader().close()
 html.template("blocks.html")

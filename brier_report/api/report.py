@@ -1,49 +1,50 @@
 """One cohort's results, for Python and Jupyter: typed values, pandas frames, matplotlib figures and sections."""
 
-import hashlib
-import json
 import math
 import os
 from collections.abc import Iterable
 from contextlib import nullcontext
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
+from brier_report.archive.pinned import PinnedFile
 from brier_report.base.errors import InputError
 from brier_report.base.interrupts import interruptible
 from brier_report.base.text import listed, quoted
 from brier_report.evaluation.evaluate import evaluate_cohort
 from brier_report.evidence.evidence import Evidence
+from brier_report.export.html import fragment
+from brier_report.export.outputs import Output, Outputs
 from brier_report.kinds import kind_of
-from brier_report.presentation.blocks import BLOCKS_MIME, RESULTS_MIME, Block, Chart, Figures, as_data
+from brier_report.presentation.blocks import Block, Chart, Figures, as_data
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.results import Estimate, Model, Results
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-    from brier_report.archive.pinned import PinnedFile
-    from brier_report.presentation.sections.evaluated import EvaluatedCohort
-
-
-@dataclass(frozen=True, repr=False)
-class Output:
-    """What a notebook cell shows. It carries data for the exporters beside its HTML."""
-
-    bundle: dict[str, str]
-
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        return self.bundle
-
-    def __repr__(self) -> str:
-        return self.bundle["text/plain"]
-
 
 class Report:
-    """Made by `evaluate` or `open_report`. In Jupyter it displays as the whole report."""
+    """One cohort's report, made by `evaluate` or `open_report`. In Jupyter it displays whole.
 
-    def __init__(self, evidence: Evidence, file: "PinnedFile | None" = None) -> None:
+    It holds an open database, so it cannot be pickled. Its `results` can.
+
+    Attributes:
+        results: Every figure, as `Results`.
+
+    Example:
+        >>> from brier_report import evaluate
+        >>> report = evaluate(probability=[0.1, 0.8, 0.4, 0.7], outcome=[0, 1, 0, None])
+        >>> report.brier.value
+        0.07
+        >>> report.records["status"].tolist()
+        ['scored', 'scored', 'scored', 'pending']
+        >>> report.table("models")["brier_exact"].tolist()
+        ['7/100']
+    """
+
+    def __init__(self, evidence: Evidence, file: PinnedFile | None = None) -> None:
         """`file` holds the records, if the evidence's database does not."""
         self._evidence, self._kind = evidence, kind_of(evidence.params)
         self._same_records = file.unchanged if file else nullcontext
@@ -51,6 +52,8 @@ class Report:
         with self._same_records():
             results, self._scored = evaluate_cohort(evidence, self._kind)
         self.results: Results = results
+        self._evaluated = EvaluatedCohort(results, evidence.params, evidence.manifest, self._kind.convention)
+        self._outputs = Outputs(self._evaluated)
 
     @property
     def model(self) -> Model:
@@ -59,17 +62,23 @@ class Report:
 
     @property
     def brier(self) -> Estimate:
+        """Its score: the weighted mean of (probability - outcome)², with an interval."""
         return self.model.brier
 
     @property
     def conclusion(self) -> str:
+        """The report's conclusion, in words."""
         from brier_report.presentation.sections.conclusion import conclusion
 
         return conclusion(self._evaluated)
 
     @property
     def records(self) -> "pd.DataFrame":
-        """Every record with its status, probabilities, dates and groups."""
+        """Every record with its status, probabilities, dates and groups.
+
+        Raises:
+            InputError: The archive's file was written over, or the report was made before the process forked.
+        """
         if os.getpid() != self._process:
             raise InputError(
                 "This report was made before the process forked, and its records stayed with the parent.",
@@ -105,8 +114,15 @@ class Report:
         return pd.DataFrame(values, columns=["id", "probability", "outcome"])
 
     def table(self, name: str) -> "pd.DataFrame":
-        """One of: models, baselines, bands, segments, periods, thresholds, recalibrated, ledger, contributions,
-        workload and criteria. An estimate becomes four columns, such as brier, brier_se, brier_low and brier_high."""
+        """One of the report's tables. An estimate becomes four columns: brier, brier_se, brier_low and brier_high.
+
+        Args:
+            name: models, baselines, bands, segments, periods, thresholds, recalibrated, ledger, contributions,
+                workload or criteria.
+
+        Raises:
+            InputError: There is no such table.
+        """
         import pandas as pd
 
         if name in _MODEL_TABLES:
@@ -118,22 +134,18 @@ class Report:
 
     @property
     def figure_names(self) -> list[str]:
+        """The figures that this report has."""
         return list(self._charts)
 
     def figure(self, name: str) -> "Figure":
-        """A fresh matplotlib figure, by one of `figure_names`."""
+        """A fresh matplotlib figure, by one of `figure_names`. Any other name raises `InputError`."""
         _require(name, self._charts, "figure")
         return cast("Figure", self._charts[name].draw())
 
     def section(self, name: str) -> Output:
-        """One section of the report, to display in a notebook."""
-        from brier_report.export.html import fragment
-
+        """One section of the report, to display in a notebook. An unknown name raises `InputError`, listing all."""
         _require(name, self._kind.sections(), "section")
-        data = [as_data(block) for block in self._kind.sections()[name](self._evaluated)]
-        carried = json.dumps({"results_sha256": self._digest, "blocks": data}, ensure_ascii=False)
-        shown = fragment(data, with_style=name == "summary")
-        return Output({"text/plain": f"<section {name}>", "text/html": shown, BLOCKS_MIME: carried})
+        return self._outputs.section(name, self._kind.sections()[name])
 
     def agrees(self, **figures: float) -> bool:
         """Whether figures worked out by hand equal the report's: square, brier, largest or baseline."""
@@ -150,12 +162,9 @@ class Report:
 
     def for_archive(self) -> Output:
         """The output from which a run takes results.json."""
-        carried = {"manifest": self._evidence.manifest.model_dump_json(), "results": self._json}
-        return Output({"text/plain": f"results.json has the SHA-256 {self._digest}", RESULTS_MIME: json.dumps(carried)})
+        return self._outputs.for_archive()
 
     def _repr_html_(self) -> str:
-        from brier_report.export.html import fragment
-
         return fragment([as_data(block) for block in self._blocks], with_style=True)
 
     def __repr__(self) -> str:
@@ -163,28 +172,13 @@ class Report:
         return f"<Report: Brier score {self.brier.value} on {counts.scored:,} of {counts.records:,} records>"
 
     @cached_property
-    def _evaluated(self) -> "EvaluatedCohort":
-        from brier_report.presentation.sections.evaluated import EvaluatedCohort
-
-        return EvaluatedCohort(self.results, self._evidence.params, self._evidence.manifest, self._kind.convention)
-
-    @cached_property
     def _blocks(self) -> list[Block]:
-
         return [block for write in self._kind.sections().values() for block in write(self._evaluated)]
 
     @cached_property
     def _charts(self) -> dict[str, Chart]:
         figures = (each for block in self._blocks if isinstance(block, Figures) for each in block.figures)
         return {chart.name: chart for chart in figures if isinstance(chart, Chart)}
-
-    @cached_property
-    def _json(self) -> str:
-        return self.results.to_json()
-
-    @cached_property
-    def _digest(self) -> str:
-        return hashlib.sha256(self._json.encode()).hexdigest()
 
 
 _MODEL_TABLES = ("baselines", "bands", "segments", "periods", "thresholds", "recalibrated")

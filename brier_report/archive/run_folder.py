@@ -11,13 +11,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from brier_report.archive import disk
+from brier_report.archive import disk, layout
 from brier_report.archive.sums import damage, digest_of, is_archive, is_remnant
 from brier_report.base.errors import InputError
 from brier_report.base.text import printable
 
 SUPERSEDED, FAILED = "superseded", "failed"
-INDEX_FILES = {"index.html": b'<meta name="generator" content="brier-report">', "summary.csv": b"folder,cohort,state,"}
+INDEX_FILES = {layout.INDEX: b'<meta name="generator" content="brier-report">', layout.SUMMARY: b"folder,cohort,state,"}
 
 _STAGING, _JOURNAL, _LOCK = ".brier-staging", ".brier-unfinished", ".brier-lock"
 # Windows would turn a private mode into an access list, which the archives would carry out with them.

@@ -5,13 +5,9 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from brier_report.archive.layout import MANIFEST, OPTIONAL, RECORDS, REQUIRED, SUMS, WORKSHEET
 from brier_report.base.provenance import file_digest
 from brier_report.base.text import printable
-
-SUMS = "SHA256SUMS"
-EVIDENCE = ("records.parquet", "params.yaml", "manifest.json")
-REQUIRED = (*EVIDENCE, "results.json", "report.ipynb", "worksheet.csv", "check.py")
-OPTIONAL = ("report.html", "report.pdf", "worksheet.xlsx")
 
 _LITTER = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|\._.*", re.IGNORECASE | re.DOTALL)
 _LINE = re.compile(rb"([0-9a-f]{64})  (\w[\w.-]*)\n")
@@ -19,9 +15,7 @@ _LINE = re.compile(rb"([0-9a-f]{64})  (\w[\w.-]*)\n")
 
 def is_archive(folder: Path) -> bool:
     """Whether a folder is an archive, even a damaged one."""
-    return (
-        sum(os.path.isfile(folder / name) for name in (SUMS, "manifest.json", "records.parquet", "worksheet.csv")) >= 3
-    )
+    return sum(os.path.isfile(folder / name) for name in (SUMS, MANIFEST, RECORDS, WORKSHEET)) >= 3
 
 
 def own_names(folder: Path) -> list[str]:

@@ -27,13 +27,8 @@ def _inert(cell: str) -> str:
 def write_csv(evidence: Evidence, path: Path) -> None:
     models = list(enumerate(evidence.model_columns))
     columns = [f"{_inert('id')} AS id", *(f"{name} AS probability{_suffix(position)}" for position, name in models)]
-    columns += [
-        *evidence.baseline_columns,
-        "outcome",
-        f"{_inert('weight') if evidence.weight else 1} AS weight",
-        "status",
-        "reason",
-    ]
+    weight = _inert("weight") if evidence.weight else 1
+    columns += [*evidence.baseline_columns, "outcome", f"{weight} AS weight", "status", "reason"]
     for position, name in models:
         square = f"({kind_of(evidence.params).loss_in_sql(evidence.params, name)})::DECIMAL(16, 15)"
         columns.append(f"CASE WHEN status = 'scored' THEN {square} END AS squared_error{_suffix(position)}")

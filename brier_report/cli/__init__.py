@@ -14,6 +14,7 @@ from brier_report.cli import commands
 from brier_report.cli.arguments import parser
 
 _INTERRUPTED = 130
+_OUT_OF_ROOM = ("IOException", "OutOfMemoryException")  # DuckDB's, by name because it is slow to import
 _QUIET_COLLECTOR = 100_000  # allocations between collections; imports would otherwise set off hundreds
 
 
@@ -31,15 +32,10 @@ def execute(arguments: Sequence[str] | None = None) -> int:
         print("Interrupted. Finished archives are whole, and the same command picks up from them.", file=sys.stderr)
         return _INTERRUPTED
     except Exception as error:
-        if not isinstance(error, OSError | MemoryError) and type(error).__name__ not in (
-            "IOException",
-            "OutOfMemoryException",
-        ):
+        if not isinstance(error, OSError | MemoryError) and type(error).__name__ not in _OUT_OF_ROOM:
             raise
-        print(
-            f"Stopped: {printable(str(error).partition(chr(10))[0] or 'out of memory')}. No archive was harmed.",
-            file=sys.stderr,
-        )
+        cause = str(error).partition("\n")[0] or "out of memory"
+        print(f"Stopped: {printable(cause)}. No archive was harmed.", file=sys.stderr)
         return 1
 
 

@@ -1,6 +1,6 @@
 """The commands' arguments and help."""
 
-from argparse import Action, ArgumentParser, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from typing import Any
 
 from brier_report.base.version import __version__
@@ -47,8 +47,8 @@ def parser() -> ArgumentParser:
         "study.yaml --cohort region=EU --set as_of=2026-09-30",
         'data.csv --probability p --outcome y --event "The order is returned"',
     )
-    _path(run.add_argument("params", nargs="+", metavar="PARAMS", help="parameter files, or one table of records"))
-    _path(run.add_argument("--out", default="outputs", metavar="DIR", help="where runs go (default: outputs)"))
+    _path(run, "params", nargs="+", metavar="PARAMS", help="parameter files, or one table of records")
+    _path(run, "--out", default="outputs", metavar="DIR", help="where runs go (default: outputs)")
     run.add_argument(
         "--cohort",
         action="append",
@@ -64,7 +64,7 @@ def parser() -> ArgumentParser:
         help="of html, pdf and xlsx (default: %(default)s)",
     )
     run.add_argument("--jobs", type=int, metavar="N", help="cohorts at a time (default: what cores and memory allow)")
-    _path(run.add_argument("--template", metavar="NOTEBOOK", help="your own template notebook"))
+    _path(run, "--template", metavar="NOTEBOOK", help="your own template notebook")
     run.add_argument("--scheduler", metavar="ADDRESS", help="send cohorts to this Dask scheduler")
     run.add_argument(
         "--timeout", type=int, default=DEFAULT_TIMEOUT, metavar="SECONDS", help="for each cell (default: %(default)s)"
@@ -86,15 +86,9 @@ def parser() -> ArgumentParser:
     init = command(
         "init", "look at your files and draft a parameter file", "data.csv", "orders.csv returns.xlsx -o study.yaml"
     )
-    _path(init.add_argument("data", metavar="DATA", help="the forecasts"))
-    _path(
-        init.add_argument(
-            "outcomes", nargs="?", metavar="OUTCOMES", help="the outcomes, if they are in a file of their own"
-        )
-    )
-    _path(
-        init.add_argument("-o", "--output", metavar="PARAMS", help="the file to write (default: DATA's name, as .yaml)")
-    )
+    _path(init, "data", metavar="DATA", help="the forecasts")
+    _path(init, "outcomes", nargs="?", metavar="OUTCOMES", help="the outcomes, if they are in a file of their own")
+    _path(init, "-o", "--output", metavar="PARAMS", help="the file to write (default: DATA's name, as .yaml)")
 
     check = command(
         "check",
@@ -102,25 +96,25 @@ def parser() -> ArgumentParser:
         "study.yaml",
         "study.yaml --json",
     )
-    _path(check.add_argument("params", metavar="PARAMS", help="a parameter file"))
+    _path(check, "params", metavar="PARAMS", help="a parameter file")
     _settings(check)
     check.add_argument("--json", action="store_true", help="print only the whole population's results.json")
 
     verify = command(
         "verify", "check an archive's checksums and recompute its score", "outputs/study/all", "outputs/study --rerun"
     )
-    _path(verify.add_argument("archive", metavar="ARCHIVE", help="an archive, or a run's folder"))
+    _path(verify, "archive", metavar="ARCHIVE", help="an archive, or a run's folder")
     verify.add_argument(
         "--rerun", action="store_true", help="evaluate the frozen records again and compare every figure"
     )
 
     diff = command("diff", "say why the score changed between two archives", "outputs/june/all outputs/july/all")
-    _path(diff.add_argument("old", metavar="OLD", help="the earlier archive"))
-    _path(diff.add_argument("new", metavar="NEW", help="the later archive"))
+    _path(diff, "old", metavar="OLD", help="the earlier archive")
+    _path(diff, "new", metavar="NEW", help="the later archive")
     diff.add_argument("--json", action="store_true", help="print the parts as JSON")
 
     template = command("template", "copy the template notebook, to be edited", "ours.ipynb")
-    _path(template.add_argument("file", metavar="FILE", help="the notebook to write"))
+    _path(template, "file", metavar="FILE", help="the notebook to write")
     command("schema", "print the JSON Schema of the parameter file, for editors", "> schema.json")
     completion = command("completion", "print a shell's completion script", "bash > brier-report.bash")
     completion.add_argument("shell", choices=["bash", "zsh", "tcsh"])
@@ -137,7 +131,7 @@ def _settings(command: ArgumentParser) -> None:
     )
 
 
-def _path(action: Action) -> None:
-    """Mark an argument for shtab to complete as a path."""
-    marked: Any = action
-    marked.complete = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}
+def _path(command: ArgumentParser, *names: str, **options: Any) -> None:
+    """Add an argument that shtab completes as a path."""
+    action: Any = command.add_argument(*names, **options)
+    action.complete = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}

@@ -9,6 +9,11 @@ from typing import Any
 
 from brier_report.base.errors import InputError
 from brier_report.base.text import listed, printable
+from brier_report.cli.arguments import parser
+from brier_report.cli.terminal import progress_bar
+from brier_report.pipeline.start import Options, kernels
+
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
 
 
 def refuse(error: InputError) -> int:
@@ -17,10 +22,8 @@ def refuse(error: InputError) -> int:
 
 
 def run(given: Namespace) -> int:
-    from brier_report.cli.progress import progress_bar
-    from brier_report.pipeline.start import Options, kernels
-
-    sources = _sources(given)
+    sources, out, formats = _sources(given), Path(given.out), given.formats.split(",")
+    template = Path(given.template) if given.template else None
     with kernels(ahead=not given.scheduler) as pool:
         from brier_report.cli import print_run
         from brier_report.pipeline.batch import run_batch
@@ -37,16 +40,8 @@ def run(given: Namespace) -> int:
         for asked in requests:
             try:
                 with progress_bar(asked.params.name) as progress:
-                    template = Path(given.template) if given.template else None
                     options = Options(
-                        Path(given.out),
-                        given.cohort,
-                        given.formats.split(","),
-                        given.jobs,
-                        template,
-                        given.scheduler,
-                        given.timeout,
-                        progress,
+                        out, given.cohort, formats, given.jobs, template, given.scheduler, given.timeout, progress
                     )
                     done = run_batch(asked, options, pool)
             except InputError as error:
@@ -60,13 +55,7 @@ def run(given: Namespace) -> int:
 def _sources(given: Namespace) -> list[str | Mapping[str, Any]]:
     """The parameter files, or the parameters that the options for one table amount to."""
     needed = {"--probability": given.probability, "--outcome": given.outcome, "--event": given.event}
-    is_table = Path(given.params[0].lower().removesuffix(".gz")).suffix in (
-        ".csv",
-        ".tsv",
-        ".xlsx",
-        ".parquet",
-        ".jsonl",
-    )
+    is_table = Path(given.params[0].lower().removesuffix(".gz")).suffix in _TABLE_SUFFIXES
     if not (any(needed.values()) or given.positive or given.id or is_table):
         return list(given.params)
     if len(given.params) > 1 or given.params[0].lower().endswith((".yaml", ".yml")):
@@ -122,7 +111,7 @@ def check(given: Namespace) -> int:
 
 
 def verify(given: Namespace) -> int:
-    from brier_report.archive.verification.archives import verify as verify_archives
+    from brier_report.api.archives import verify as verify_archives
     from brier_report.cli import print_verify
 
     found = verify_archives(given.archive, given.rerun)
@@ -131,7 +120,7 @@ def verify(given: Namespace) -> int:
 
 
 def diff(given: Namespace) -> int:
-    from brier_report.archive.difference import diff as diff_archives
+    from brier_report.api.archives import diff as diff_archives
     from brier_report.cli import print_diff
 
     found = diff_archives(given.old, given.new)
@@ -153,16 +142,13 @@ def template(given: Namespace) -> int:
 def schema(given: Namespace) -> int:
     from brier_report.params.schema import Params
 
-    print(
-        json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **Params.model_json_schema()}, indent=1)
-    )
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    print(json.dumps(dialect | Params.model_json_schema(), indent=1))
     return 0
 
 
 def completion(given: Namespace) -> int:
     import shtab
-
-    from brier_report.cli.arguments import parser
 
     print(shtab.complete(parser(), shell=given.shell))
     return 0

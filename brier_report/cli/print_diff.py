@@ -1,6 +1,6 @@
 """What `diff` prints."""
 
-from brier_report.archive.difference import Difference
+from brier_report.archive.comparison import Difference
 from brier_report.base.text import counted
 from brier_report.cli.terminal import columns, say
 from brier_report.presentation import change_words as words

@@ -1,18 +1,16 @@
 """What `run` and `check` print."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from brier_report.archive import layout
 from brier_report.base.text import counted, printable, quoted
 from brier_report.cli.terminal import columns, say
 from brier_report.evidence.statuses import REASONS
+from brier_report.pipeline.finished import Run
 from brier_report.presentation import criterion_words
 from brier_report.presentation.words import baseline_label, cohort_name, interval, level_name, score, signed
-from brier_report.results import BaselineKind, Estimate, Judgement
-
-if TYPE_CHECKING:
-    from brier_report.pipeline.finished import Run
-    from brier_report.study.dry_run import DryRun
+from brier_report.results import Comparison, Estimate, Judgement
+from brier_report.study.dry_run import DryRun
 
 
 def _scored(brier: Estimate, level: float) -> str:
@@ -22,15 +20,15 @@ def _scored(brier: Estimate, level: float) -> str:
     return f"Brier score {score(brier.value)}" + (f" ({level_name(level)} interval {span})" if span else "")
 
 
-def _baseline(name: str, kind: BaselineKind) -> str:
-    return baseline_label(quoted(name), kind)
+def _name(baseline: Comparison) -> str:
+    return baseline_label(quoted(baseline.name), baseline.kind)
 
 
 def _not_met(criteria: Sequence[Judgement]) -> list[str]:
     return [criterion_words.in_full(each) for each in criteria if each.status != "met"]
 
 
-def run(done: "Run", level: float) -> None:
+def run(done: Run, level: float) -> None:
     notes(done.notes)
     for cohort in done.cohorts:
         name, found = cohort_name(cohort.key), cohort.headline
@@ -38,10 +36,10 @@ def run(done: "Run", level: float) -> None:
             say(f"{name}: {' '.join(cohort.notices)}", error=True)
         if found is None or cohort.state == "not_run":
             continue
-        baseline = ""
-        if found.baseline is not None:
-            baseline = f"; baseline {score(found.baseline)} ({_baseline(found.baseline_name, found.baseline_kind)})"
-        say(f"{name}: {_scored(found.brier, level)} on {found.scored:,} of {cohort.records:,} records{baseline}")
+        line = f"{name}: {_scored(found.brier, level)} on {found.counts.scored:,} of {cohort.records:,} records"
+        if found.baseline.brier.value is not None:
+            line += f"; baseline {score(found.baseline.brier.value)} ({_name(found.baseline)})"
+        say(line)
         print(f"  {printable(str(cohort.path))}{' (unchanged)' if cohort.state == 'unchanged' else ''}")
         say(f"  digest {cohort.digest}")
         for line in [*_not_met(found.criteria), *cohort.notices]:
@@ -50,10 +48,10 @@ def run(done: "Run", level: float) -> None:
         say(f"{counted(small, 'cohort')} below cohorts.min_records: in the index, with no archive.")
     for notice in done.notices:
         say(notice)
-    print(f"Open {printable(str(done.folder / 'index.html'))}")
+    print(f"Open {printable(str(done.folder / layout.INDEX))}")
 
 
-def check(found: "DryRun") -> None:
+def check(found: DryRun) -> None:
     results = found.results
     say(f"{counted(results.counts.records, 'record')}:")
     rows = [
@@ -66,28 +64,23 @@ def check(found: "DryRun") -> None:
         for line in results.ledger
     ]
     columns(rows, "rlll")
+    scored = counted(results.counts.scored, "record")
     for model in results.models:
-        say(
-            f"{model.name}: {_scored(model.brier, results.uncertainty.level)} on "
-            f"{counted(results.counts.scored, 'record')}"
-        )
-    for baseline in results.models[0].baselines:
-        if baseline.brier.value is not None:
-            say(
-                f"Baseline {_baseline(baseline.name, baseline.kind)}: {score(baseline.brier.value)}, difference "
-                f"{signed(baseline.difference.value)}"
-            )
+        say(f"{model.name}: {_scored(model.brier, results.uncertainty.level)} on {scored}")
+    for each in results.models[0].baselines:
+        if each.brier.value is not None:
+            say(f"Baseline {_name(each)}: {score(each.brier.value)}, difference {signed(each.difference.value)}")
     for judged in results.criteria:
         say(criterion_words.in_full(judged))
     for line in _of_cohorts(found):
         say(line)
 
 
-def criteria_beside_json(found: "DryRun") -> None:
+def criteria_beside_json(found: DryRun) -> None:
     notes([*_not_met(found.results.criteria), *_of_cohorts(found)])
 
 
-def _of_cohorts(found: "DryRun") -> list[str]:
+def _of_cohorts(found: DryRun) -> list[str]:
     return [f"{cohort_name(cohort.key)}: {line}" for cohort, judged in found.cohorts for line in _not_met(judged)]
 
 

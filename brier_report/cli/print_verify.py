@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from brier_report.archive.verification.archives import Verification
+from brier_report.archive.verification.verdict import Verification
 from brier_report.base.text import printable
 from brier_report.cli.terminal import say
 

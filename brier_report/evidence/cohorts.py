@@ -10,6 +10,7 @@ from brier_report.base.database import Connection, literal, rows
 from brier_report.base.errors import InputError
 from brier_report.base.spelling import name_key
 from brier_report.base.text import listed, quoted, suggestion
+from brier_report.evidence import columns
 from brier_report.evidence.evidence import group_order
 from brier_report.params.schema import Params
 
@@ -29,13 +30,17 @@ class Cohort:
     @property
     def condition(self) -> str:
         """SQL for its records."""
-        return " AND ".join(f"cohort_{i + 1} = {literal(value)}" for i, value in enumerate(self.key.values())) or "true"
+        tests = [f"{columns.cohort(place)} = {literal(value)}" for place, value in enumerate(self.key.values())]
+        return " AND ".join(tests) or "true"
+
+    def gets_report(self, params: Params) -> bool:
+        return not self.key or self.records >= params.cohorts.min_records
 
 
 def list_cohorts(connection: Connection, params: Params) -> list[Cohort]:
     """The whole population, then each combination of values that occurs."""
     by = params.cohorts.by
-    slots = "".join(f"cohort_{index + 1}, " for index in range(len(by)))
+    slots = "".join(f"{columns.cohort(place)}, " for place in range(len(by)))
     census = rows(connection, f"SELECT {slots}count(*) FROM records GROUP BY ALL LIMIT {limits.COHORTS + 1}")
     if len(census) > limits.COHORTS:
         raise InputError(f"cohorts.by makes more than the limit of {limits.COHORTS:,} cohorts. Use fewer columns.")

@@ -1,8 +1,9 @@
 """What a report needs besides its records and parameters. The dump of `Manifest` is manifest.json."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from brier_report.base.provenance import Frozen, InputFile, PassedOver
+from brier_report.results import Results
 
 FORMAT = 1
 
@@ -88,16 +89,11 @@ class Profile(Frozen):
     mix: list[SegmentShare] = []
 
     @classmethod
-    def of(cls, results: dict[str, Any]) -> "Profile":
-        """From the contents of a results.json."""
-        model = results["models"][0]
-        return cls(
-            scored=results["counts"]["scored"],
-            **{name: model[name]["value"] for name in ("brier", "unc", "mcb", "dsc")},
-            mix=[
-                SegmentShare(column=s["column"], value=s["value"], share=s["weight_share"]) for s in model["segments"]
-            ],
-        )
+    def of(cls, results: Results) -> "Profile":
+        model = results.models[0]
+        mix = [SegmentShare(column=each.column, value=each.value, share=each.weight_share) for each in model.segments]
+        terms = {"unc": model.unc.value, "mcb": model.mcb.value, "dsc": model.dsc.value}
+        return cls(scored=results.counts.scored, brier=model.brier.value, mix=mix, **terms)
 
 
 class Shift(Frozen):

@@ -2,24 +2,23 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import islice
 from pathlib import Path
 
 from brier_report import limits
-from brier_report.archive import run_folder
+from brier_report.archive import layout, run_folder
+from brier_report.archive.run_index import index_html, summary_csv
 from brier_report.base import scratch
 from brier_report.base.errors import InputError
 from brier_report.base.text import listed, printable
 from brier_report.evidence.cohorts import Cohort, choose, safe_name
 from brier_report.execution.pool import KernelPool
-from brier_report.kinds import kind_of
 from brier_report.pipeline.cohort_maker import Builder, CohortMaker
 from brier_report.pipeline.finished import CohortRun, Run
-from brier_report.pipeline.job import default_jobs, make_job
+from brier_report.pipeline.job import Job, default_jobs, make_job
 from brier_report.pipeline.start import Options
-from brier_report.pipeline.task import Job, build
-from brier_report.presentation.index import index_files
+from brier_report.pipeline.task import build
 from brier_report.study.study import Request, Study, prepare
 
 
@@ -28,11 +27,9 @@ def run_batch(asked: Request, options: Options, pool: KernelPool) -> Run:
     folder = options.out / safe_name(asked.params.name)
     with ExitStack() as stack:
         spool = stack.enter_context(scratch.held(scratch.new_folder()))
-        study = prepare(asked, spool, sink=spool / "records.parquet")
+        study = prepare(asked, spool, sink=spool / layout.RECORDS)
         stack.enter_context(study.connection)
-        large = [
-            cohort for cohort in study.cohorts if not cohort.key or cohort.records >= study.params.cohorts.min_records
-        ]
+        large = [cohort for cohort in study.cohorts if cohort.gets_report(study.params)]
         picked = {cohort.folder for cohort in (choose(study.cohorts, options.cohorts) if options.cohorts else large)}
         wanted = [cohort for cohort in large if cohort.folder in picked]
         if not wanted:
@@ -57,8 +54,9 @@ def run_batch(asked: Request, options: Options, pool: KernelPool) -> Run:
             f"{printable(str(place.supersede(archive)))}."
             for archive in vanished
         ]
-        for name, content in index_files(study.params, kind_of(study.params).convention, cohorts, job.formats).items():
-            place.publish_file(name, content)
+        page = index_html(study.params, cohorts, job.formats)
+        place.publish_file(layout.SUMMARY, summary_csv(study.params, cohorts))
+        place.publish_file(layout.INDEX, page)
         if not options.cohorts and all(cohort.state != "failed" for cohort in cohorts):
             place.finish_batch()
         return Run(folder, cohorts, notices, study.notes)
@@ -88,8 +86,8 @@ def _builders(
             from brier_report.pipeline.cluster import Cluster
         except ImportError:
             raise InputError("--scheduler needs Dask. Install brier-report with its extra named cluster.") from None
-        with Cluster(options.scheduler, job) as cluster:
-            yield cluster.build, options.jobs or cluster.capacity, cluster.stop
+        with closing(Cluster(options.scheduler, job)) as cluster:
+            yield cluster.build, options.jobs or cluster.capacity, cluster.close
         return
     jobs = max(1, min(options.jobs or default_jobs([cohort.records for cohort in wanted]), len(wanted)))
     pool.start_ahead(jobs)

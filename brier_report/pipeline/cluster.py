@@ -5,21 +5,20 @@ import threading
 import warnings
 from functools import cache
 from pathlib import Path
-from types import TracebackType
-from typing import Self
 
 from distributed import Client
 
+from brier_report.archive.layout import EVIDENCE
 from brier_report.archive.load import read_manifest
-from brier_report.archive.sums import EVIDENCE
 from brier_report.base import scratch
 from brier_report.base.errors import InputError
 from brier_report.base.provenance import versions
 from brier_report.base.text import printable
 from brier_report.execution.pool import KernelPool
 from brier_report.execution.process import ExecutionError
+from brier_report.pipeline.job import Job
 from brier_report.pipeline.start import kernels
-from brier_report.pipeline.task import Job, build
+from brier_report.pipeline.task import build
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
@@ -46,13 +45,7 @@ class Cluster:
         # Twice the threads, so that each has its next task waiting.
         self.capacity = min(_MOST_IN_FLIGHT, 2 * sum(self._client.nthreads().values()))
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
-        self.stop()
-
-    def stop(self) -> None:
+    def close(self) -> None:
         self._client.close()
 
     def build(self, folder: Path) -> list[str]:

@@ -1,26 +1,37 @@
 """The command's options, checked, and what follows from them."""
 
 import json
+from dataclasses import dataclass
 from pathlib import Path
 
+from brier_report.archive.layout import BY_FORMAT
 from brier_report.base.errors import InputError
 from brier_report.base.machine import cores, free_memory
 from brier_report.base.text import printable, quoted
 from brier_report.kinds import kind_of
 from brier_report.params.schema import Params
 from brier_report.pipeline.start import Options
-from brier_report.pipeline.task import Job
 
-_FORMATS = ("html", "pdf", "xlsx")
 _KERNEL_BYTES = 400_000_000
 _RECORD_BYTES = 150
 _MOST_JOBS = 16  # beyond this, the parent's exporting is the limit
 
 
+@dataclass(frozen=True)
+class Job:
+    """What all of a run's cohorts share."""
+
+    params: Params
+    template: str  # the notebook, as JSON
+    is_own_template: bool
+    formats: tuple[str, ...]
+    timeout: int
+
+
 def make_job(params: Params, options: Options) -> Job:
     formats = tuple(sorted({name.strip().lower() for name in options.formats} - {""}))
-    if unknown := [name for name in formats if name not in _FORMATS]:
-        raise InputError(f"--formats has no {quoted(unknown[0])}. Choose from {', '.join(_FORMATS)}.")
+    if unknown := [name for name in formats if name not in BY_FORMAT]:
+        raise InputError(f"--formats has no {quoted(unknown[0])}. Choose from {', '.join(BY_FORMAT)}.")
     if (options.jobs is not None and options.jobs < 1) or options.timeout < 1:
         raise InputError("--jobs and --timeout must be 1 or more.")
     template = _read_template(options.template) if options.template else kind_of(params).template()
@@ -49,8 +60,6 @@ def _read_template(path: Path) -> str:
 
 def default_jobs(sizes: list[int]) -> int:
     """As many kernels as the cores and the free memory allow, the largest cohorts being the worst case."""
-    if len(sizes) < 2:
-        return 1
     free, jobs = 0.8 * free_memory(), 0
     for size in sorted(sizes, reverse=True)[: min(cores(), _MOST_JOBS)]:
         free -= _KERNEL_BYTES + _RECORD_BYTES * size

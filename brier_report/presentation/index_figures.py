@@ -2,24 +2,32 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 from brier_report.params.schema import Params
-from brier_report.pipeline.finished import CohortRun, Headline
 from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph
+from brier_report.presentation.headline import CohortSummary, Headline
 from brier_report.presentation.words import cohort_name
 from brier_report.results import Verdict
 
 _MOST_DRAWN = 40
 _MOST_TRENDS = 6
 
-Scored = tuple[CohortRun, Headline, bool]  # the last: clearly worse than the baseline
+
+class _Drawn(NamedTuple):
+    cohort: CohortSummary
+    headline: Headline
+    is_worse: bool  # clearly, than the baseline
+
+    def strength(self) -> tuple[bool, bool, float]:
+        return not self.is_worse, self.headline.brier.low is None, self.headline.baseline.skill.value or 0
 
 
 def figure_sections(
-    params: Params, cohorts: Sequence[CohortRun], verdicts: Sequence[Verdict | None], level: str
+    params: Params, cohorts: Sequence[CohortSummary], verdicts: Sequence[Verdict | None], level: str
 ) -> list[Block]:
     scored = [
-        (cohort, cohort.headline, reading == "higher")
+        _Drawn(cohort, cohort.headline, reading == "higher")
         for cohort, reading in zip(cohorts, verdicts, strict=True)
         if cohort.key and cohort.headline and cohort.headline.brier.value is not None
     ]
@@ -29,26 +37,27 @@ def figure_sections(
     return [Heading("Side by side"), _side_by_side(scored, level), *(_trends(scored, period, level) if period else [])]
 
 
-def _side_by_side(scored: list[Scored], level: str) -> Figures:
+def _side_by_side(scored: list[_Drawn], level: str) -> Figures:
     from brier_report.presentation.figures import groups
 
     shown, which = scored, "Each cohort"
     if len(scored) > _MOST_DRAWN:
-        weakest = sorted(scored, key=lambda each: (not each[2], each[1].brier.low is None, each[1].skill.value or 0))
-        shown, which = weakest[:_MOST_DRAWN], f"The {_MOST_DRAWN} flagged or weakest cohorts"
+        shown = sorted(scored, key=_Drawn.strength)[:_MOST_DRAWN]
+        which = f"The {_MOST_DRAWN} flagged or weakest cohorts"
+    skills = [each.headline.baseline.skill for each in shown]
     columns: list[groups.DotColumn] = [
-        ("Brier score", None, [found.brier for _, found, _ in shown], [False] * len(shown)),
-        ("Skill against the baseline", 0, [found.skill for _, found, _ in shown], [flag for *_, flag in shown]),
+        ("Brier score", None, [each.headline.brier for each in shown], [False] * len(shown)),
+        ("Skill against the baseline", 0, skills, [each.is_worse for each in shown]),
     ]
     caption = (
         f"{which}, with {level} intervals. Skill left of the line is worse than the baseline, and a diamond is "
         "clearly so. A ring has too little data for an interval."
     )
-    draw = partial(groups.dots, [cohort.label for cohort, *_ in shown], columns)
+    draw = partial(groups.dots, [each.cohort.label for each in shown], columns)
     return Figures([Chart("cohorts", draw, caption, "Score and skill of the cohorts. The table above has the values.")])
 
 
-def _trends(scored: list[Scored], period: str, level: str) -> list[Block]:
+def _trends(scored: list[_Drawn], period: str, level: str) -> list[Block]:
     """One series for each combination of the other columns."""
     from brier_report.presentation.figures import groups
 
@@ -58,23 +67,25 @@ def _trends(scored: list[Scored], period: str, level: str) -> list[Block]:
         if cohort.key[period][0].isdecimal():  # a blank date is no period
             series.setdefault(cohort_name(others), {})[cohort.key[period]] = found
     names = [name for name, points in series.items() if len(points) > 1]
-    names.sort(key=lambda name: -sum(found.scored for found in series[name].values()))
+    names.sort(key=lambda name: -sum(found.counts.scored for found in series[name].values()))
     blocks: list[Block] = [Heading("Trend")] if names else []
     if len(names) > _MOST_TRENDS:
         blocks.append(Paragraph(f"These are the {_MOST_TRENDS} largest of {len(names):,} series."))
     for name in names[:_MOST_TRENDS]:
         periods, points = list(series[name]), series[name].values()
-        scores = ("Forecasts", [each.brier for each in points]), ("Baseline", [each.baseline for each in points])
-        rates = [each.prevalence for each in points], [each.mean_forecast for each in points]
+        scores = ("Forecasts", [each.brier for each in points])
+        baselines = ("Baseline", [each.baseline.brier.value for each in points])
+        rates = ("Event rate", [each.prevalence for each in points])
+        forecasts = ("Mean forecast", [each.mean_forecast.value for each in points])
         score_chart = Chart(
             "score_trend",
-            partial(groups.trend, periods, "Brier score", *scores),
+            partial(groups.trend, periods, "Brier score", scores, baselines),
             f"{name}: the score by period, with {level} intervals, beside the baseline’s.",
             f"Score by period for {name}. The table above has the values.",
         )
         rate_chart = Chart(
             "rate_trend",
-            partial(groups.trend, periods, "Probability", ("Event rate", rates[0]), ("Mean forecast", rates[1])),
+            partial(groups.trend, periods, "Probability", rates, forecasts),
             f"{name}: the event rate and the mean forecast. A gap that opens and lasts suggests drift.",
             f"Event rate and mean forecast by period for {name}.",
         )

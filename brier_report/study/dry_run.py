@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from brier_report.archive import layout
 from brier_report.base import scratch
 from brier_report.evaluation import criteria
 from brier_report.evaluation.evaluate import evaluate_cohort
@@ -19,20 +20,18 @@ class DryRun:
 
     @property
     def exit_status(self) -> int:
-        return (
-            0 if criteria.passes(self.results.criteria, [judged for _, judged in self.cohorts]) else criteria.NOT_PASSED
-        )
+        passes = criteria.passes(self.results.criteria, [judged for _, judged in self.cohorts])
+        return 0 if passes else criteria.NOT_PASSED
 
 
 def dry_run(asked: Request, judge_cohorts: bool = True) -> DryRun:
     with scratch.held(scratch.new_folder()) as folder:
-        study = prepare(asked, folder, sink=folder / "records.parquet")
+        study = prepare(asked, folder, sink=folder / layout.RECORDS)
         with study.connection:
             whole = next(cohort for cohort in study.cohorts if not cohort.key)
             results, _ = evaluate_cohort(study.evidence(whole), kind_of(study.params))
-            return DryRun(
-                results, _judged_cohorts(study) if judge_cohorts and study.params.criteria else [], study.notes
-            )
+            others = _judged_cohorts(study) if judge_cohorts and study.params.criteria else []
+            return DryRun(results, others, study.notes)
 
 
 def _judged_cohorts(study: Study) -> list[tuple[Cohort, list[Judgement]]]:
@@ -40,5 +39,5 @@ def _judged_cohorts(study: Study) -> list[tuple[Cohort, list[Judgement]]]:
     return [
         (cohort, evaluate_cohort(study.evidence(cohort), kind_of(study.params))[0].criteria)
         for cohort in study.cohorts
-        if cohort.key and cohort.records >= study.params.cohorts.min_records
+        if cohort.key and cohort.gets_report(study.params)
     ]

@@ -4,8 +4,9 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from brier_report.archive.comparison import Previous
 from brier_report.base.database import Connection, connect
 from brier_report.base.provenance import versions
 from brier_report.evaluation.criteria import require_known_models
@@ -16,10 +17,7 @@ from brier_report.kinds import kind_of
 from brier_report.params.files import Settings, load_params, make_params
 from brier_report.params.schema import Params
 from brier_report.records.classify import Frames, classify
-
-if TYPE_CHECKING:
-    from brier_report.archive.previous import Previous
-    from brier_report.study.history import Past
+from brier_report.study.history import Past, load_past
 
 ParamsSource = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -36,12 +34,10 @@ class Request:
 def request(source: ParamsSource, settings: Settings = (), forecasts: Any = None, outcomes: Any = None) -> Request:
     frames, settings = Frames(forecasts, outcomes), [settings] if isinstance(settings, str) else settings
     stand_ins = {f"{role}.path": f"({role} frame)" for role, frame in vars(frames).items() if frame is not None}
-    if stand_ins:
-        settings = (
-            {**settings, **stand_ins}
-            if isinstance(settings, Mapping)
-            else [*settings, *map("=".join, stand_ins.items())]
-        )
+    if isinstance(settings, Mapping):
+        settings = {**settings, **stand_ins}
+    else:
+        settings = [*settings, *map("=".join, stand_ins.items())]
     if isinstance(source, Mapping):
         return Request(make_params(source, settings), Path.cwd(), frames)
     return Request(load_params(Path(source), settings), Path(source).absolute().parent, frames)
@@ -53,18 +49,16 @@ class Study:
     params: Params
     manifest: Manifest  # what the cohorts share
     cohorts: list[Cohort]
-    past: "Past | None"
-    previous: "Previous | None"
+    past: Past | None
+    previous: Previous | None
     notes: list[str]  # for the terminal: they may quote the files, so no archive holds them
 
     def evidence(self, cohort: Cohort, records: str | None = None, connection: Connection | None = None) -> Evidence:
         """`records` is a quicker way to the cohort's records, and `connection` another thread's cursor."""
         connection = connection or self.connection
         records = records or (f"(FROM records WHERE {cohort.condition})" if cohort.key else "records")
-        found: dict[str, Any] = {
-            "cohort": cohort.key,
-            "history": self.past.of(cohort, connection) if self.past else None,
-        }
+        history = self.past.of(cohort, connection) if self.past else None
+        found: dict[str, Any] = {"cohort": cohort.key, "history": history}
         if self.previous:
             found |= self.previous.compare(cohort.key, Evidence(connection, records, self.params, self.manifest))
         return Evidence(connection, records, self.params, self.manifest.model_copy(update=found))
@@ -75,20 +69,13 @@ def prepare(asked: Request, scratch: Path, sink: Path | None = None) -> Study:
     params = asked.params
     connection = connect(scratch / "spill" if sink else None)
     try:
-        past = previous = None
-        if params.previous:
-            from brier_report.archive.previous import Previous
-
-            previous = Previous(asked.folder / os.path.expanduser(params.previous))
+        previous = Previous(asked.folder / os.path.expanduser(params.previous)) if params.previous else None
         classified = classify(
             connection, params, kind_of(params), asked.folder, scratch, frames=asked.frames, sink=sink
         )
         manifest = classified.manifest
         require_known_models(params.criteria, manifest.models)
-        if params.history:
-            from brier_report.study.history import load_past
-
-            past = load_past(connection, params, manifest, asked.folder, scratch)
+        past = load_past(connection, params, manifest, asked.folder, scratch) if params.history else None
         inputs = manifest.inputs + (past.inputs if past else [])
         manifest = manifest.model_copy(
             update={"inputs": inputs, "versions": versions(), "default_baseline": "own_rate"}

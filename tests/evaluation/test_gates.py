@@ -11,8 +11,9 @@ from brier_report import evaluate
 from brier_report.cli import execute
 from brier_report.evaluation.criteria import require_known_models
 from brier_report.params.schema import Criterion
-from brier_report.pipeline.finished import CohortRun, Headline, Run
+from brier_report.pipeline.finished import CohortRun, Run
 from brier_report.presentation.criterion_words import in_full
+from brier_report.presentation.headline import Headline
 
 
 def judged(probability, outcome, **criterion):
@@ -80,9 +81,9 @@ def status_of_run(params, only=None):
     """The exit status that a run has with these cohorts' results."""
     cohorts = []
     for name in ("all", "east", "west"):
-        results = json.loads(brier_report.open_report(params, name).results.to_json())
+        results = brier_report.open_report(params, name).results
         state = "not_run" if only and name not in only else "written"
-        cohorts.append(CohortRun(name, results["cohort"], 2, state, headline=Headline.of(results)))
+        cohorts.append(CohortRun(name, results.cohort, 2, state, headline=Headline.of(results)))
     return Run(params.parent, cohorts, [], []).exit_status
 
 

@@ -155,7 +155,7 @@ def test_an_input_that_changes_while_it_is_read(earlier, tmp_path, monkeypatch):
 def test_an_input_that_changes_once_it_is_read_affects_no_cohort(tmp_path, study):
     params = study(SHOPS, cohorts={"by": "shop"})
     run = brier_report.run(params, tmp_path, jobs=1, progress=lambda *_: (tmp_path / "d.csv").write_text(orders()))
-    assert [cohort.headline.scored for cohort in run.cohorts] == [4, 2, 2]
+    assert [cohort.headline.counts.scored for cohort in run.cohorts] == [4, 2, 2]
 
 
 def test_random_kills_and_racing_writers_lose_nothing():

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 from dataclasses import replace
 from fractions import Fraction
@@ -16,11 +15,11 @@ from support.truths import blocks_of, report_of, text_of, world
 
 from brier_report import evaluate, open_report
 from brier_report.api.report import Report
-from brier_report.kinds.binary import BINARY
+from brier_report.archive.run_index import index_html, summary_csv
 from brier_report.kinds.binary.sections import SECTIONS
-from brier_report.pipeline.finished import CohortRun, Headline
+from brier_report.pipeline.finished import CohortRun
 from brier_report.presentation import words
-from brier_report.presentation.index import index_files
+from brier_report.presentation.headline import Headline
 from brier_report.results import Estimate
 
 PLAN = {"baselines": [{"name": "Plan", "constant": 0.3}]}
@@ -146,13 +145,13 @@ def test_pending_bounds_run_from_the_best_case_to_the_worst():
 def index_of(reports):
     """The index's rows and summary.csv's, by cohort, and the page's text. The first report is the whole."""
     cohorts = [
-        CohortRun(name, {"shop": name} if at else {}, 1, "written", headline=Headline.of(json.loads(report._json)))
+        CohortRun(name, {"shop": name} if at else {}, 1, "written", headline=Headline.of(report.results))
         for at, (name, report) in enumerate(reports.items())
     ]
-    files = index_files(next(iter(reports.values()))._evidence.params, BINARY.convention, cohorts, ["html"])
-    page = BeautifulSoup(files["index.html"], "html.parser")
+    params = next(iter(reports.values()))._evidence.params
+    page = BeautifulSoup(index_html(params, cohorts, ["html"]), "html.parser")
     rows = dict(zip(reports, (row.get_text(" ") for row in page.select("tbody tr")), strict=True))
-    summary = {row["folder"]: row for row in csv.DictReader(io.StringIO(files["summary.csv"].decode()))}
+    summary = {row["folder"]: row for row in csv.DictReader(io.StringIO(summary_csv(params, cohorts).decode()))}
     return rows, summary, " ".join(page.get_text(" ").split())
 
 

@@ -1,14 +1,13 @@
 """Which data each figure draws, on which axis and under which label."""
 
-import json
-
 import numpy as np
 import pytest
 from pytest import approx
 from support.truths import report_of, world
 
 from brier_report import evaluate
-from brier_report.pipeline.finished import CohortRun, Headline
+from brier_report.pipeline.finished import CohortRun
+from brier_report.presentation.headline import Headline
 from brier_report.presentation.index_figures import figure_sections
 
 # 100 records at 0.1, of which 30 are events, and 100 at 0.6, of which 90 are. The rival says 0.3 and 0.9.
@@ -118,7 +117,7 @@ def test_each_segment_is_drawn_on_its_own_row_and_only_a_flag_is_a_diamond():
 def test_the_index_draws_each_cohort_and_each_series_under_its_own_name():
     months = {"2026-01": "true", "2026-02": "high"}
     cohorts = [
-        CohortRun(month, {"at": month}, 1, "written", headline=Headline.of(json.loads(report_of(name)._json)))
+        CohortRun(month, {"at": month}, 1, "written", headline=Headline.of(report_of(name).results))
         for month, name in months.items()
     ]
     params = report_of("true", cohorts={"by": {"column": "at", "period": "month"}})._evidence.params

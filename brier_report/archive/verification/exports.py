@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from brier_report.api.report import Report
-from brier_report.archive.sums import OPTIONAL, REQUIRED, listed_digests
+from brier_report.archive import layout
+from brier_report.archive.sums import listed_digests
 from brier_report.archive.verification import releases
 from brier_report.archive.verification.verdict import Verification
 from brier_report.base import scratch
@@ -21,6 +21,7 @@ from brier_report.base.text import printable
 from brier_report.evidence.evidence import Evidence
 from brier_report.export import html, pdf
 from brier_report.export.notebook import document_of
+from brier_report.export.outputs import Outputs
 from brier_report.kinds import kind_of
 from brier_report.presentation.blocks import BLOCKS_MIME, RESULTS_MIME
 
@@ -28,25 +29,29 @@ _CHART = re.compile(r'"svg": "(?:[^"\\]|\\.)*+"|data:image/svg\+xml;base64,[\w+/
 _RESULTS_DIGEST = re.compile(r'"results_sha256": "\w*"')
 
 
-def check_exports(report: Report, evidence: Evidence, found: Verification) -> None:
+def check_exports(outputs: Outputs, evidence: Evidence, found: Verification) -> None:
     folder, made_by = found.path, evidence.manifest.versions
     listed = listed_digests(folder)
-    found.faults.extend(f"{name} is no file of an archive" for name in listed if name not in (*REQUIRED, *OPTIONAL))
-    present = [name for name in ("check.py", "report.ipynb", *OPTIONAL) if name in listed]
+    found.faults.extend(
+        f"{name} is no file of an archive" for name in listed if name not in (*layout.REQUIRED, *layout.OPTIONAL)
+    )
+    present = [name for name in (layout.SCRIPT, layout.NOTEBOOK, *layout.OPTIONAL) if name in listed]
     names = [name for name in present if can_rebuild(name, made_by)]
     if others := [name for name in present if name not in names]:
         found.not_checked.append(f"{', '.join(others)}, which only the archive's own release can rebuild")
     same = {}
-    if "check.py" in names:
-        same["check.py"] = (folder / "check.py").read_text("utf-8") == inspect.getsource(kind_of(evidence.params).check)
-    if "worksheet.xlsx" in names:
-        same["worksheet.xlsx"] = _same_workbook(evidence, folder / "worksheet.xlsx")
-    if "report.ipynb" in names:
+    if layout.SCRIPT in names:
+        same[layout.SCRIPT] = (folder / layout.SCRIPT).read_text("utf-8") == inspect.getsource(
+            kind_of(evidence.params).check
+        )
+    if layout.WORKBOOK in names:
+        same[layout.WORKBOOK] = _same_workbook(evidence, folder / layout.WORKBOOK)
+    if layout.NOTEBOOK in names:
         import nbformat
 
-        notebook = nbformat.v4.reads((folder / "report.ipynb").read_text("utf-8"))
-        same["report.ipynb"] = _same_sections(notebook, report, evidence, found)
-        if same["report.ipynb"]:
+        notebook = nbformat.v4.reads((folder / layout.NOTEBOOK).read_text("utf-8"))
+        same[layout.NOTEBOOK] = _same_sections(notebook, outputs, evidence, found)
+        if same[layout.NOTEBOOK]:
             same |= _same_documents(notebook, names, made_by, found)
     found.faults.extend(f"{name} is not what the archive's records give" for name in same if not same[name])
     if same and found.ok:
@@ -68,19 +73,20 @@ def without_charts(text: str) -> str:
     return _CHART.sub("", text)
 
 
-def _same_sections(notebook: Any, report: Report, evidence: Evidence, found: Verification) -> bool:
+def _same_sections(notebook: Any, outputs: Outputs, evidence: Evidence, found: Verification) -> bool:
     template = kind_of(evidence.params).template()
     if evidence.manifest.template_sha256 != hashlib.sha256(template.encode()).hexdigest():
         found.not_checked.append("what the author's own template adds to the report, or leaves out of it")
     elif not _follows(notebook, json.loads(template)):
         return False
-    sections = {f"<section {name}>": name for name in kind_of(evidence.params).sections()}
+    sections = kind_of(evidence.params).sections()
+    names = {f"<section {name}>": name for name in sections}
     charts_differ = False
     for cell in notebook.cells:
         for shown in (output["data"] for output in cell.get("outputs", []) if BLOCKS_MIME in output.get("data", {})):
-            if shown.get("text/plain") not in sections:
+            if not (name := names.get(shown.get("text/plain"))):
                 return False
-            filed, fresh = _content(shown), _content(report.section(sections[shown["text/plain"]]).bundle)
+            filed, fresh = _content(shown), _content(outputs.section(name, sections[name]).bundle)
             if without_charts(filed) != without_charts(fresh):
                 return False
             charts_differ |= filed != fresh
@@ -88,7 +94,7 @@ def _same_sections(notebook: Any, report: Report, evidence: Evidence, found: Ver
         return True
     if others := other_versions(evidence.manifest.versions, "matplotlib", "numpy"):
         found.not_checked.append(f"the report's charts, which were drawn with {others}")
-    elif (found.path / "results.json").read_bytes() != report.results.to_json().encode():
+    elif (found.path / layout.RESULTS).read_bytes() != outputs.results_json.encode():
         found.not_checked.append("the report's charts, since this machine's figures differ in their last digits")
     else:
         return False
@@ -126,17 +132,17 @@ def _same_documents(
     notebook: Any, names: list[str], made_by: Mapping[str, str], found: Verification
 ) -> dict[str, bool]:
     document, same = document_of(notebook), {}
-    if "report.html" in names:
-        same["report.html"] = (found.path / "report.html").read_bytes() == html.page(document).encode()
-    if "report.pdf" in names:
-        if (found.path / "report.pdf").read_bytes() == pdf.render(document)[0]:
-            same["report.pdf"] = True
+    if layout.HTML in names:
+        same[layout.HTML] = (found.path / layout.HTML).read_bytes() == html.page(document).encode()
+    if layout.PDF in names:
+        if (found.path / layout.PDF).read_bytes() == pdf.render(document)[0]:
+            same[layout.PDF] = True
         elif others := other_versions(made_by, "typst", "matplotlib"):
             found.not_checked.append(f"report.pdf, which was set with {others}")
         elif pdf.needs_system_fonts(document):
             found.not_checked.append("report.pdf, which was set in the fonts of the machine that made it")
         else:
-            same["report.pdf"] = False
+            same[layout.PDF] = False
     return same
 
 

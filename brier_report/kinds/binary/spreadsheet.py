@@ -25,10 +25,8 @@ def write_xlsx(evidence: Evidence, path: Path) -> None:
             path, {"constant_memory": True, "tmpdir": spool, "nan_inf_to_errors": True, "use_zip64": True}
         )
         book.set_properties({"created": datetime(2000, 1, 1)})
-        bold, as_text = (
-            book.add_format({"bold": True, "text_wrap": True, "valign": "top"}),
-            book.add_format({"num_format": "@"}),
-        )
+        bold = book.add_format({"bold": True, "text_wrap": True, "valign": "top"})
+        as_text = book.add_format({"num_format": "@"})
         summary, sheet = book.add_worksheet("Score"), book.add_worksheet("Records")
         sheet.freeze_panes(1, 1)
         sheet.set_column(0, len(header) - 1, 16)
@@ -55,24 +53,17 @@ def write_xlsx(evidence: Evidence, path: Path) -> None:
                         sheet.write_formula(row, 9 + 4 * model, f"{square}{line}*F{line}", None, error * weight)
                         errors[model] += error * weight
         summary.set_column(0, 3, 26)
-        summary.write_row(
-            0, 0, ["Model", "Brier score", "Sum of weighted squares", "Total weight of scored records"], bold
-        )
+        totals = ["Model", "Brier score", "Sum of weighted squares", "Total weight of scored records"]
+        summary.write_row(0, 0, totals, bold)
         for line, (name, error, (*_, weighted)) in enumerate(zip(names, errors, letters, strict=True), start=2):
             summary.write_string(line - 1, 0, name, as_text)
-            summary.write_formula(
-                line - 1,
-                1,
-                f'IF(D{line}>0,C{line}/D{line},"absent")',
-                None,
-                error / total_weight if total_weight else "absent",
-            )
+            score = error / total_weight if total_weight else "absent"
+            summary.write_formula(line - 1, 1, f'IF(D{line}>0,C{line}/D{line},"absent")', None, score)
             summary.write_formula(line - 1, 2, f"SUM(Records!{weighted}2:{weighted}{row + 1})", None, error)
             summary.write_formula(line - 1, 3, f"SUM(Records!F2:F{row + 1})", None, total_weight)
         summary.write_string(len(names) + 2, 0, f"Event: {evidence.params.event.statement}")
-        summary.write_string(
-            len(names) + 3, 0, "Only scored records have formulas on the Records sheet. An unknown outcome is never 0."
-        )
+        note = "Only scored records have formulas on the Records sheet. An unknown outcome is never 0."
+        summary.write_string(len(names) + 3, 0, note)
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:

@@ -1,6 +1,7 @@
-"""An earlier run's archives, matched to this run's cohorts by key."""
+"""A cohort's records, held against an earlier archive: for `diff`, and for the parameter `previous`."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,44 @@ from brier_report.evidence.manifest import Change, Profile
 from brier_report.kinds import kind_of
 
 
+@dataclass(frozen=True)
+class Difference:
+    """What `diff` finds, for the first model's score.
+
+    Attributes:
+        old, new: The two scores. One is None where nothing was scored.
+        parts: The five parts of new - old, by name.
+        change: Each part's exact size and records, and the test of the newly scored records.
+        new_profile: The later archive's totals, to set beside `change.old_profile` where there are no parts.
+    """
+
+    change: Change
+    new_profile: Profile
+
+    @property
+    def old(self) -> float | None:
+        return self.change.old
+
+    @property
+    def new(self) -> float | None:
+        return self.change.new
+
+    @property
+    def parts(self) -> dict[str, float] | None:
+        """Five numbers that add up to the change, or None where only totals can be given."""
+        return {part.name: part.value for part in self.change.parts} or None
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `brier-report diff --json` prints."""
+        details = self.change.model_dump()
+        by_name = {part.pop("name"): part for part in details["parts"]}
+        profile = None if self.parts else self.new_profile.model_dump()
+        return {**details, "parts": self.parts, "details": by_name, "new_profile": profile}
+
+
 class Previous:
+    """An earlier run's archives, matched to this run's cohorts by key."""
+
     def __init__(self, folder: Path) -> None:
         self.archives: dict[frozenset[tuple[str, str]], Path] = {}
         for archive in [folder] if is_archive(folder) else current_archives(folder):

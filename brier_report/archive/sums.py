@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from brier_report.archive.layout import MANIFEST, OPTIONAL, RECORDS, REQUIRED, SUMS, WORKSHEET
+from brier_report.archive.layout import FILES, MANIFEST, RECORDS, REQUIRED, SUMS, WORKSHEET
 from brier_report.base.provenance import file_digest
 from brier_report.base.text import printable
 
@@ -25,7 +25,7 @@ def own_names(folder: Path) -> list[str]:
 
 def is_remnant(folder: Path) -> bool:
     """Whether a folder holds nothing but an archive's files, however few, as a power cut may leave it."""
-    return folder.is_dir() and {*own_names(folder)} <= {SUMS, *REQUIRED, *OPTIONAL}
+    return folder.is_dir() and {*own_names(folder)} <= {*FILES}
 
 
 def digest_of(folder: Path) -> str:

@@ -56,9 +56,8 @@ def _check_contents(folder: Path, rerun: bool, found: Verification) -> None:
         found.faults.append("results.json is not the output of report.ipynb")
     if found.ok:
         score = "there is no score" if scores[0] is None else f"the score is {float(scores[0])!r}"
-        found.checked.append(
-            f"{score}, recomputed exactly from worksheet.csv, on {counts['scored']:,} of {counts['records']:,} records"
-        )
+        records = f"{counts['scored']:,} of {counts['records']:,} records"
+        found.checked.append(f"{score}, recomputed exactly from worksheet.csv, on {records}")
         found.checked.append("worksheet.csv is that of records.parquet, and results.json is the notebook's output")
         if rerun:
             _rebuild(results, found)

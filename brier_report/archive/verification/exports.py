@@ -32,18 +32,15 @@ _RESULTS_DIGEST = re.compile(r'"results_sha256": "\w*"')
 def check_exports(outputs: Outputs, evidence: Evidence, found: Verification) -> None:
     folder, made_by = found.path, evidence.manifest.versions
     listed = listed_digests(folder)
-    found.faults.extend(
-        f"{name} is no file of an archive" for name in listed if name not in (*layout.REQUIRED, *layout.OPTIONAL)
-    )
-    present = [name for name in (layout.SCRIPT, layout.NOTEBOOK, *layout.OPTIONAL) if name in listed]
+    found.faults.extend(f"{name} is no file of an archive" for name in listed if name not in layout.FILES)
+    present = [name for name in (layout.SCRIPT, layout.NOTEBOOK, *layout.BY_FORMAT.values()) if name in listed]
     names = [name for name in present if can_rebuild(name, made_by)]
     if others := [name for name in present if name not in names]:
         found.not_checked.append(f"{', '.join(others)}, which only the archive's own release can rebuild")
     same = {}
     if layout.SCRIPT in names:
-        same[layout.SCRIPT] = (folder / layout.SCRIPT).read_text("utf-8") == inspect.getsource(
-            kind_of(evidence.params).check
-        )
+        script = inspect.getsource(kind_of(evidence.params).check)
+        same[layout.SCRIPT] = (folder / layout.SCRIPT).read_text("utf-8") == script
     if layout.WORKBOOK in names:
         same[layout.WORKBOOK] = _same_workbook(evidence, folder / layout.WORKBOOK)
     if layout.NOTEBOOK in names:

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from brier_report.archive.verification import releases
-from brier_report.archive.verification.verdict import Verification
+from brier_report.archive.verification.verdict import MOST_FAULTS, Verification
 from brier_report.base.provenance import versions
 from brier_report.base.text import printable
 from brier_report.base.version import __version__
 
-_MOST_FAULTS = 10
 _ABSENT = object()
 
 
@@ -44,8 +43,8 @@ def check_figures(filed: Any, fresh: Any, made_by: Mapping[str, str], found: Ver
             redrawn = True
         else:
             faults.append(str(each))
-    if len(faults) > _MOST_FAULTS:
-        faults[_MOST_FAULTS:] = [f"and {len(faults) - _MOST_FAULTS:,} more figures differ"]
+    if len(faults) > MOST_FAULTS:
+        faults[MOST_FAULTS:] = [f"and {len(faults) - MOST_FAULTS:,} more figures differ"]
     if faults and not releases.is_known(release):
         faults.append(
             f"brier-report {__version__} does not know the archive's release, {printable(release or 'not stated')}. "

@@ -14,7 +14,7 @@ from brier_report.archive.run_index import index_html, summary_csv
 from brier_report.archive.verification import releases
 from brier_report.archive.verification.archives import resembles_archive, verify_archive
 from brier_report.archive.verification.exports import can_rebuild, other_versions, without_charts
-from brier_report.archive.verification.verdict import UNREADABLE, Verification
+from brier_report.archive.verification.verdict import MOST_FAULTS, UNREADABLE, Verification
 from brier_report.base.errors import InputError
 from brier_report.base.text import printable, quoted
 from brier_report.kinds.binary.check import true_text
@@ -24,7 +24,6 @@ from brier_report.presentation.headline import CohortSummary, Headline, State
 
 _WITHOUT_ARCHIVE = ("failed", "too_small", "not_run")
 _SHORTENED = re.compile(r"~[0-9a-f]{12}$")
-_MOST_FAULTS = 10
 
 
 def verify_run(folder: Path, rerun: bool) -> list[Verification]:
@@ -90,7 +89,7 @@ def _check_summary(run: Path, archives: dict[str, Verification], rerun: bool) ->
             if name in row and row[name] != expected[name] and not (name == "cohort" and _is_nameless(cohort))
         )
     if faults:
-        return [Verification(run / layout.SUMMARY, "", faults[:_MOST_FAULTS])]
+        return [Verification(run / layout.SUMMARY, "", faults[:MOST_FAULTS])]
     if not all(each.ok for each in archives.values()):
         return []
     first.checked.append("the run's summary.csv holds the archives' figures and verdicts")
@@ -144,7 +143,7 @@ def _same_index(
         first.not_checked.append("the run's index.html, which names a cohort that no archive does")
         return True
     filed = (run / layout.INDEX).read_bytes().decode(errors="replace")
-    linked = [each for each, name in layout.BY_FORMAT.items() if f'/{name}"' in filed]
+    linked = [each for each in ("html", "pdf") if f'/{layout.BY_FORMAT[each]}"' in filed]
     fresh = index_html(params, cohorts, linked).decode()
     if filed == fresh:
         first.checked.append("the run's index.html is what its archives give")

@@ -4,6 +4,8 @@ import csv
 from dataclasses import dataclass, field
 from pathlib import Path
 
+MOST_FAULTS = 10  # that are listed for one file
+
 # What reading a file of the wrong shape can raise.
 UNREADABLE = (
     ValueError,

@@ -145,7 +145,7 @@ def test_a_cohort_too_small_for_a_report_is_refused_by_name(tmp_path, study):
 
 
 def test_the_largest_contributions_are_those_that_pandas_finds(monkeypatch):
-    monkeypatch.setattr("brier_report.evaluation.ledger._PROBED", 60)
+    monkeypatch.setattr("brier_report.kinds.binary.contributions._PROBED", 60)
     data = pd.read_csv(io.StringIO(orders()))
     listed = brier_report.evaluate(data, probability="p", outcome="y", id="id").table("contributions")
     assert list(listed.square.astype(float)) == pytest.approx(list(((data.p - data.y) ** 2).nlargest(20)))
@@ -154,7 +154,7 @@ def test_the_largest_contributions_are_those_that_pandas_finds(monkeypatch):
 @pytest.mark.parametrize("probed", [25, 60, 1000])
 @pytest.mark.parametrize("scale", [1e-9, 1, 1e9])
 def test_a_heavy_record_with_a_small_gap_is_among_the_largest_contributions(monkeypatch, probed, scale):
-    monkeypatch.setattr("brier_report.evaluation.ledger._PROBED", probed)
+    monkeypatch.setattr("brier_report.kinds.binary.contributions._PROBED", probed)
     data = pd.read_csv(io.StringIO(orders())).dropna()
     data["w"] = scale * np.random.default_rng(3).lognormal(0, 3, len(data))
     listed = brier_report.evaluate(data, probability="p", outcome="y", id="id", weight="w").table("contributions")

@@ -23,7 +23,7 @@ _HINTS = {
     "outcome": r"outcome|result|^y$|label|target|obs|actual|event|status|correct|return|default|won|flag|truth|rlz",
     "issued": r"issue|creat|order|made|forecast|scored|predict",
     "model": r"model|version|method|system|llm|source|forecaster",
-    "subject": r"customer|client|user|patient|account|member|borrower|subject|household",
+    "person": r"customer|client|user|patient|account|member|borrower|subject|household",
 }
 _DATED = (
     r"^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}($|[ T])|^\d{1,2}\.?[- ]?\pL{3,9}[- ]?\d{2,4}($|[ :])|^\pL{3,9} \d{1,2},? \d{4}"
@@ -46,8 +46,8 @@ class Column:
     dated: float
     negative_code: str | None  # the only negative value, such as -1 for no forecast
 
-    def hints(self, kind: str) -> bool:
-        return bool(re.search(_HINTS[kind], name_key(self.name)))
+    def hints(self, part: str) -> bool:
+        return bool(re.search(_HINTS[part], name_key(self.name)))
 
     @property
     def is_label(self) -> bool:
@@ -71,7 +71,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Findings:
+class Candidates:
     """Each list has the likeliest column first."""
 
     probabilities: list[Column]
@@ -83,11 +83,11 @@ class Findings:
     issued: list[Column]
     occurred: list[Column]
     clusters: list[Column]  # the outcome is constant within each
-    subjects: list[Column]  # repeated, and named like a person or an account
+    people: list[Column]  # repeated, and named like a person or an account
     groups: list[Column]
 
 
-def examine(connection: Connection, first: Table, second: Table) -> Findings:
+def examine(connection: Connection, first: Table, second: Table) -> Candidates:
     """`second` holds the outcomes, and may be `first`."""
     one_table = second is first
     ours = _profile(connection, first)
@@ -109,7 +109,7 @@ def examine(connection: Connection, first: Table, second: Table) -> Findings:
     repeated = [each for each in spare if 1 < each.distinct < each.filled and [each] != key and each is not model]
     groups = [each for each in repeated if each.distinct <= _MOST_GROUPS and not (each.is_date or each.is_measure)]
     groups = [each for each in groups if not (each in outcomes and each.hints("outcome"))]
-    return Findings(
+    return Candidates(
         probabilities=probabilities,
         outcomes=outcomes,
         labels=_spellings(connection, second, outcomes[0]) if outcomes else [],
@@ -119,7 +119,7 @@ def examine(connection: Connection, first: Table, second: Table) -> Findings:
         issued=_ranked([each for each in ours if each.is_date], "issued"),
         occurred=[] if one_table else [each for each in theirs if each.is_date and each not in other_key],
         clusters=sorted(clusters, key=lambda each: each.distinct),
-        subjects=[each for each in repeated if each.hints("subject") and each.distinct > _MOST_GROUPS],
+        people=[each for each in repeated if each.hints("person") and each.distinct > _MOST_GROUPS],
         groups=sorted(groups, key=lambda each: (each in outcomes, each.numeric > 0.9)),
     )
 
@@ -151,8 +151,8 @@ def _is_known(cell: str) -> str:
     return f"{cell} IS NOT NULL AND NOT {among(f'lower({cell})', PENDING)}"
 
 
-def _ranked(columns: list[Column], kind: str) -> list[Column]:
-    return sorted(columns, key=lambda column: not column.hints(kind))
+def _ranked(columns: list[Column], part: str) -> list[Column]:
+    return sorted(columns, key=lambda column: not column.hints(part))
 
 
 def _outcomes(columns: list[Column]) -> list[Column]:
@@ -160,8 +160,7 @@ def _outcomes(columns: list[Column]) -> list[Column]:
     likely = [each for each in labels if each.hints("outcome") or each.has_default_labels]
     worded = [each for each in labels if 1 < each.distinct < each.filled and each.numeric < 0.9]
     return sorted(
-        likely or worded,
-        key=lambda each: (not each.hints("outcome"), not each.has_default_labels, each.distinct),
+        likely or worded, key=lambda each: (not each.hints("outcome"), not each.has_default_labels, each.distinct)
     )
 
 

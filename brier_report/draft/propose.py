@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from contextlib import closing
 from pathlib import Path
 
 from brier_report.base import scratch
@@ -10,32 +11,27 @@ from brier_report.base.database import connect
 from brier_report.base.errors import InputError
 from brier_report.base.spelling import name_key
 from brier_report.base.text import printable
-from brier_report.draft.profile import Column, Findings, examine
+from brier_report.draft.profile import Candidates, Column, examine
 from brier_report.params.schema import Source
 from brier_report.sources.tables import Reader
 
 
 def propose(data: Path, outcomes: Path | None, folder: Path) -> str:
     """The text of a parameter file that will stand in `folder`."""
-    paths = [path for path in (data, outcomes) if path]
+    paths = {"forecasts": data} | ({"outcomes": outcomes} if outcomes else {})
     with scratch.held(scratch.new_folder()) as spool, connect(spool / "spill") as connection:
-        reader = Reader(connection, Path.cwd(), spool)
-        try:
+        with closing(Reader(connection, Path.cwd(), spool)) as reader:
             tables = [
-                reader.load(role, Source.model_validate({"path": str(path)}), None)
-                for role, path in zip(("forecasts", "outcomes"), paths, strict=False)
+                reader.load(role, Source.model_validate({"path": str(path)}), None) for role, path in paths.items()
             ]
-        finally:
-            reader.close()
         if not tables[0].size:
             raise InputError(f"{tables[0].origin} has no rows under a header.")
         found = examine(connection, tables[0], tables[-1])
-    relative = [_relative(path, folder) for path in paths]
     lines = [
         "# A draft by brier-report init. Its columns are proposed from their names and values, so read each line.",
         *_event(found),
-        *_forecasts(found, relative[0], two_files=bool(outcomes)),
-        *_outcomes(found, relative[1] if outcomes else None),
+        *_forecasts(found, _relative(data, folder), two_files=bool(outcomes)),
+        *_outcomes(found, _relative(outcomes, folder) if outcomes else None),
         *_breakdowns(found),
     ]
     return "\n".join(lines) + "\n"
@@ -48,7 +44,7 @@ def _relative(path: Path, folder: Path) -> str:
         return path.absolute().as_posix()
 
 
-def _event(found: Findings) -> list[str]:
+def _event(found: Candidates) -> list[str]:
     lines = ["event:", "  statement:  # REQUIRED: the event that each probability is for, as a sentence"]
     if found.outcomes:
         holds = f"{_yaml(found.outcomes[0].name)} holds {_yaml(found.labels)}"
@@ -73,7 +69,7 @@ def _event(found: Findings) -> list[str]:
     ]
 
 
-def _forecasts(found: Findings, path: str, two_files: bool) -> list[str]:
+def _forecasts(found: Candidates, path: str, two_files: bool) -> list[str]:
     lines = ["forecasts:", f"  path: {_yaml(path)}"]
     if len(found.id) > 1:
         lines.append(f"  id: {_names(found.id)}  # check this: no single column identifies a forecast, and these do")
@@ -100,8 +96,8 @@ def _forecasts(found: Findings, path: str, two_files: bool) -> list[str]:
     if clusters := found.clusters:
         why = f"if its records share one outcome: the outcome is constant within it{_others(clusters)}"
         lines.append(f"  # cluster: {_yaml(clusters[0].name)}  # {why}")
-    elif subjects := found.subjects:
-        lines.append(f"  # cluster: {_yaml(subjects[0].name)}  # if records that share it are not independent")
+    elif people := found.people:
+        lines.append(f"  # cluster: {_yaml(people[0].name)}  # if records that share it are not independent")
     return [
         *lines,
         "  # held_out: true  # if none of these records was used to fit the model",
@@ -109,7 +105,7 @@ def _forecasts(found: Findings, path: str, two_files: bool) -> list[str]:
     ]
 
 
-def _outcomes(found: Findings, path: str | None) -> list[str]:
+def _outcomes(found: Candidates, path: str | None) -> list[str]:
     lines = ["outcomes:"]
     if path:
         lines.append(f"  path: {_yaml(path)}")
@@ -135,7 +131,7 @@ def _outcomes(found: Findings, path: str | None) -> list[str]:
     return [*lines, "  # provenance:  # where the outcomes come from, and who resolved them"]
 
 
-def _breakdowns(found: Findings) -> list[str]:
+def _breakdowns(found: Candidates) -> list[str]:
     lines = ["# baselines: [{name: Planning rate, constant: 0.2, basis: How it was chosen}]"]
     by = [_yaml(each.name) for each in found.groups[:1]]
     by += [f"{{column: {_yaml(each.name)}, period: month}}" for each in found.issued[:1]]

@@ -31,5 +31,9 @@ def segment(place: int) -> str:
     return f"segment_{place + 1}"
 
 
+def is_grouping(name: str) -> bool:
+    return name.startswith(("cohort_", "segment_", BAND))
+
+
 FIRST = model(0)  # the model under review
 BAND = "band"

@@ -2,21 +2,12 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from decimal import Decimal
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Discriminator,
-    Field,
-    Tag,
-    WithJsonSchema,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 
 from brier_report import limits
 from brier_report.base.spelling import name_key
@@ -32,9 +23,7 @@ COUNTS = ("records", "scored", "events", "pending", "void", "no_forecast", "inva
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, defer_build=True, use_attribute_docstrings=False, str_strip_whitespace=True
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, str_strip_whitespace=True)
 
     @model_validator(mode="before")
     @classmethod
@@ -54,14 +43,29 @@ class Section(BaseModel):
         return {key: value for key, value in tidy.items() if value is not None}
 
 
-def _shape(value: Any) -> str:
-    if isinstance(value, dict | BaseModel):
-        return "<mapping>"
-    return "<list>" if isinstance(value, list) else "<scalar>"
+class Abbreviated(Section):
+    """A section for which the value of its main key may stand alone."""
+
+    main_key: ClassVar[str]
+    main_types: ClassVar[str | list[str]]  # in JSON Schema's words
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_main_value(cls, given: Any) -> Any:
+        stands_alone = isinstance(given, str) or (isinstance(given, list) and "array" in cls.main_types)
+        return {cls.main_key: given} if stands_alone else given
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core: Any, handler: Any) -> Any:
+        return {"anyOf": [{"type": cls.main_types}, handler(core)]}
 
 
 def _mapping_or_list(value: Any) -> str:
-    return "<mapping>" if _shape(value) == "<mapping>" else "<list>"
+    return "<mapping>" if isinstance(value, dict | BaseModel) else "<list>"
+
+
+def _shape(value: Any) -> str:
+    return _mapping_or_list(value) if isinstance(value, dict | BaseModel | list) else "<scalar>"
 
 
 def _filled(fields: Any) -> Any:
@@ -103,7 +107,7 @@ Positive = Annotated[
 Filter = Annotated[
     Annotated[Range, Tag("<mapping>")] | Annotated[Many[Text], Tag("<list>")], Discriminator(_mapping_or_list)
 ]
-Keep = Choice[Literal["first", "last"]]
+Encoding = Annotated[str, AfterValidator(_known_encoding)]
 
 
 class Event(Section):
@@ -124,14 +128,12 @@ class Event(Section):
 class Source(Section):
     path: Name | None = Field(None, description="A local file or a glob, relative to the parameter file.")
     sheet: Name | None = Field(None, description="The sheet of a workbook.")
-    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = Field(
-        None, description="Only for text that is not UTF-8, UTF-16 or Windows-1252."
-    )
+    encoding: Encoding | None = Field(None, description="Only for text that is not UTF-8, UTF-16 or Windows-1252.")
     id: Many[Name] = Field([], description="The column or columns that identify a row.")
     where: dict[Name, Annotated[Filter, BeforeValidator(_stated)]] = Field(
         {}, description="Rows to use: a column's values, or {from: ..., to: ...}."
     )
-    keep: Keep | None = Field(None, description="Which of an id's dated rows counts.")
+    keep: Choice[Literal["first", "last"]] | None = Field(None, description="Which of an id's dated rows counts.")
 
 
 class Forecasts(Source):
@@ -174,33 +176,25 @@ class Baseline(Section):
     basis: Text | None = Field(None, description="How and when it was chosen.")
 
     @model_validator(mode="after")
-    def _one_kind(self) -> Self:
+    def _one_choice(self) -> Self:
         if (self.constant is not None) + self.history + (self.column is not None) != 1:
             raise ValueError("needs exactly one of constant, history: true and column")
         return self
 
 
-class Grouping(Section):
+class Grouping(Abbreviated):
+    main_key, main_types = "column", "string"
     column: Name = Field(description="A column of the forecasts' file.")
     period: Choice[Literal["year", "quarter", "month", "week", "day"]] | None = Field(
         None, description="Group dates by this period."
     )
     edges: Edges | None = Field(None, description="Group numbers at these edges, closed on the left.")
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_column(cls, given: Any) -> Any:
-        return {"column": given} if isinstance(given, str) else given
-
     @model_validator(mode="after")
-    def _one_kind(self) -> Self:
+    def _one_choice(self) -> Self:
         if self.period and self.edges:
             raise ValueError("takes period or edges, not both")
         return self
-
-    @classmethod
-    def __get_pydantic_json_schema__(cls, core: Any, handler: Any) -> Any:
-        return {"anyOf": [{"type": "string"}, handler(core)]}
 
     def intervals(self) -> list[str]:
         """The names of the groups that the edges make, in order."""
@@ -209,18 +203,10 @@ class Grouping(Section):
         return [f"under {edges[0]}", *between, f"{edges[-1]} and over"] if edges else []
 
 
-class Cohorts(Section):
+class Cohorts(Abbreviated):
+    main_key, main_types = "by", ["string", "array"]
     by: Many[Grouping] = Field([], description="One report for each combination of these columns' values.")
     min_records: int = Field(1, ge=1, description="Smaller cohorts get a row in the index and no archive.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_columns(cls, given: Any) -> Any:
-        return {"by": given} if isinstance(given, str | list) else given
-
-    @classmethod
-    def __get_pydantic_json_schema__(cls, core: Any, handler: Any) -> Any:
-        return {"anyOf": [{"type": ["string", "array"]}, handler(core)]}
 
 
 BandCount = Annotated[int, Field(ge=1, le=limits.BANDS)]
@@ -231,7 +217,7 @@ class BandRule(Section):
     column: Name | None = Field(None, description="One band for each value of this column, such as a grade.")
 
     @model_validator(mode="after")
-    def _one_kind(self) -> Self:
+    def _one_choice(self) -> Self:
         if (self.quantiles is None) == (self.column is None):
             raise ValueError("needs exactly one of quantiles and column")
         return self
@@ -243,18 +229,10 @@ Bands = Annotated[
 ]
 
 
-class Threshold(Section):
+class Threshold(Abbreviated):
+    main_key, main_types = "at", ["number", "string"]
     at: Share = Field(description="Act when the probability is at or above this.")
     purpose: Text | None = Field(None, description="The action.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_number(cls, given: Any) -> Any:
-        return {"at": given} if isinstance(given, str) else given
-
-    @classmethod
-    def __get_pydantic_json_schema__(cls, core: Any, handler: Any) -> Any:
-        return {"anyOf": [{"type": ["number", "string"]}, handler(core)]}
 
 
 def _known_statistic(written: str) -> str:
@@ -268,7 +246,7 @@ def _known_statistic(written: str) -> str:
 
 
 class Criterion(Section):
-    statistic: Annotated[str, AfterValidator(_known_statistic), WithJsonSchema({"type": "string"})] = Field(
+    statistic: Annotated[str, AfterValidator(_known_statistic)] = Field(
         description="A count or a statistic, such as brier, auc.low or skill.low."
     )
     model: Name | None = Field(None, description="The model to judge. Default: the first.")
@@ -335,11 +313,36 @@ class Params(Section):
     def has_window(self) -> bool:
         return bool(self.event.horizon or self.forecasts.window_to)
 
+    @property
+    def shared_id(self) -> list[str]:
+        """The forecasts' columns that name an outcome."""
+        shared = [name for name in self.forecasts.id if name_key(name) in map(name_key, self.outcomes.id)]
+        return shared if shared and len(shared) == len(self.outcomes.id) else self.forecasts.id
+
+    @property
+    def outcome_id(self) -> list[str]:
+        """The same columns, as the outcomes' table calls them."""
+        same_names = {*map(name_key, self.outcomes.id)} <= {*map(name_key, self.forecasts.id)}
+        return self.shared_id if same_names else self.outcomes.id
+
+    @property
+    def shares_outcomes(self) -> bool:
+        return len(self.shared_id) < len(self.forecasts.id)
+
+    @property
+    def clustered_by(self) -> list[str]:
+        if self.forecasts.cluster:
+            return [self.forecasts.cluster]
+        return self.shared_id if self.shares_outcomes and not self.serial else []
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        for broken, message in self._rules():
-            if broken:
-                raise ValueError(message)
+        for problems in (self._outcome_problems, self._window_problems, self._other_problems, self._list_problems):
+            if problem := next(problems(), None):
+                raise ValueError(problem)
+        return self
+
+    def _list_problems(self) -> Iterator[str]:
         for key, values, most in (
             ("forecasts.probability", self.forecasts.probability, limits.MODELS),
             ("forecasts.models", self.forecasts.models, limits.MODELS),
@@ -349,7 +352,7 @@ class Params(Section):
             ("thresholds", self.thresholds, limits.THRESHOLDS),
         ):
             if len(values) > most:
-                raise ValueError(f"{key} lists {len(values):,}, and the limit is {most}.")
+                yield f"{key} lists {len(values):,}, and the limit is {most}."
         for key, names in (
             ("forecasts.probability", self.forecasts.probability),
             ("forecasts.models", self.forecasts.models),
@@ -359,99 +362,79 @@ class Params(Section):
             ("recalibrate", list(self.recalibrate)),
         ):
             if len(set(map(name_key, names))) < len(names):
-                raise ValueError(f"{key} names one thing twice: {listed(names)}.")
-        return self
+                yield f"{key} names one thing twice: {listed(names)}."
 
-    def _rules(self) -> list[tuple[object, str]]:
+    def _outcome_problems(self) -> Iterator[str]:
         event, forecasts, outcomes = self.event, self.forecasts, self.outcomes
-        only_events = outcomes.absent == "negative"
-        columns = {*map(name_key, [*forecasts.probability, *self.baseline_columns, *forecasts.models])}
-        strays = [name for name in forecasts.complement if name_key(name) not in columns]
-        shared_id = {*map(name_key, outcomes.id)} <= {*map(name_key, forecasts.id)}
-        edges = self.bands if isinstance(self.bands, list) else []
-        return [
-            (not forecasts.probability, "forecasts.probability names no column."),
-            (
-                not outcomes.outcome and not only_events,
+        if not outcomes.outcome and outcomes.absent != "negative":
+            yield (
                 "outcomes.outcome is required: name the outcome column. "
-                "If a file lists only the events, state outcomes.absent: negative instead.",
-            ),
-            (
-                not (outcomes.outcome or outcomes.path or outcomes.occurred_at),
+                "If a file lists only the events, state outcomes.absent: negative instead."
+            )
+        if not (outcomes.outcome or outcomes.path or outcomes.occurred_at):
+            yield (
                 "outcomes.outcome is required, unless outcomes.path is a file of events or "
-                "outcomes.occurred_at dates them.",
-            ),
-            (
-                not outcomes.outcome and (event.positive or event.negative or event.void or event.pending),
-                "event lists outcome values, so outcomes.outcome must name their column.",
-            ),
-            (
-                event.negative and not event.positive,
-                "event.negative needs event.positive: the positive label is never inferred.",
-            ),
-            (
-                outcomes.path and not forecasts.id,
-                "forecasts.id is required with two files, which are joined by id and never by position.",
-            ),
-            (
-                outcomes.id and not shared_id and (not outcomes.path or len(outcomes.id) != len(forecasts.id)),
-                "outcomes.id must be some of forecasts.id's columns, or the other file's names for all of them.",
-            ),
-            (
-                only_events and not (self.has_window or event.closed),
+                "outcomes.occurred_at dates them."
+            )
+        if not outcomes.outcome and (event.positive or event.negative or event.void or event.pending):
+            yield "event lists outcome values, so outcomes.outcome must name their column."
+        if event.negative and not event.positive:
+            yield "event.negative needs event.positive: the positive label is never inferred."
+        if outcomes.path and not forecasts.id:
+            yield "forecasts.id is required with two files, which are joined by id and never by position."
+        if self.outcome_id != self.shared_id and (not outcomes.path or len(outcomes.id) != len(forecasts.id)):
+            yield "outcomes.id must be some of forecasts.id's columns, or the other file's names for all of them."
+
+    def _window_problems(self) -> Iterator[str]:
+        event, forecasts, outcomes = self.event, self.forecasts, self.outcomes
+        if outcomes.absent == "negative" and not (self.has_window or event.closed):
+            yield (
                 "outcomes.absent: negative would score records that are still open as 0. "
-                "Add event.horizon, forecasts.window_to or event.closed: true.",
-            ),
-            (event.horizon and forecasts.window_to, "Give event.horizon or forecasts.window_to, not both."),
-            (
-                not self.as_of and (event.horizon or (forecasts.window_to and not event.closed)),
-                "A window needs as_of, the date through which outcomes are complete. The clock is never used.",
-            ),
-            (
-                event.horizon and not (forecasts.issued_at or forecasts.window_from),
-                "event.horizon needs forecasts.issued_at, the column that dates each forecast.",
-            ),
-            (
-                event.recurring
-                and not (self.has_window and forecasts.id and forecasts.issued_at and outcomes.occurred_at),
+                "Add event.horizon, forecasts.window_to or event.closed: true."
+            )
+        if event.horizon and forecasts.window_to:
+            yield "Give event.horizon or forecasts.window_to, not both."
+        if not self.as_of and (event.horizon or (forecasts.window_to and not event.closed)):
+            yield "A window needs as_of, the date through which outcomes are complete. The clock is never used."
+        if event.horizon and not (forecasts.issued_at or forecasts.window_from):
+            yield "event.horizon needs forecasts.issued_at, the column that dates each forecast."
+        if event.recurring and not (self.has_window and forecasts.id and forecasts.issued_at and outcomes.occurred_at):
+            yield (
                 "event.recurring needs forecasts.id, forecasts.issued_at, outcomes.occurred_at, and event.horizon or "
-                "forecasts.window_to.",
-            ),
-            (
-                event.recurring and outcomes.keep,
-                "event.recurring cannot be combined with outcomes.keep, which leaves an id one outcome.",
-            ),
-            (forecasts.window_from and not event.horizon, "forecasts.window_from needs event.horizon."),
-            (
-                forecasts.keep and not (forecasts.issued_at and forecasts.id),
-                "forecasts.keep needs forecasts.id and forecasts.issued_at. The order of rows is never used.",
-            ),
-            (
-                outcomes.keep and not outcomes.version,
-                "outcomes.keep needs outcomes.version. The order of rows is never used.",
-            ),
-            (forecasts.models and not forecasts.model, "forecasts.models needs forecasts.model, their column."),
-            (
-                forecasts.model and (len(forecasts.probability) > 1 or not forecasts.id),
-                "forecasts.model, the long layout, needs forecasts.id and exactly one probability column.",
-            ),
-            (strays, f"forecasts.complement names {listed(strays)}, which is no listed model or baseline column."),
-            (
-                self.serial and forecasts.cluster,
-                "serial cannot be combined with forecasts.cluster. Keep the one that describes the dependence.",
-            ),
-            (self.serial and not forecasts.issued_at, "serial needs forecasts.issued_at."),
-            (
-                not self.history and any(baseline.history for baseline in self.baselines),
-                "A baseline with history: true needs history, a parameter file of past records.",
-            ),
-            (not Decimal("0.5") <= self.level <= Decimal("0.9999"), "level must be from 50% to 99.99%."),
-            (any(not 0 <= edge <= 1 for edge in edges), "bands must list edges from 0 to 1."),
-            (
-                any(re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+://", path or "") for path in self.paths().values()),
-                "A path is a URL. Only local files are read: download it first.",
-            ),
-        ]
+                "forecasts.window_to."
+            )
+        if event.recurring and outcomes.keep:
+            yield "event.recurring cannot be combined with outcomes.keep, which leaves an id one outcome."
+        if forecasts.window_from and not event.horizon:
+            yield "forecasts.window_from needs event.horizon."
+
+    def _other_problems(self) -> Iterator[str]:
+        forecasts = self.forecasts
+        if not forecasts.probability:
+            yield "forecasts.probability names no column."
+        if forecasts.keep and not (forecasts.issued_at and forecasts.id):
+            yield "forecasts.keep needs forecasts.id and forecasts.issued_at. The order of rows is never used."
+        if self.outcomes.keep and not self.outcomes.version:
+            yield "outcomes.keep needs outcomes.version. The order of rows is never used."
+        if forecasts.models and not forecasts.model:
+            yield "forecasts.models needs forecasts.model, their column."
+        if forecasts.model and (len(forecasts.probability) > 1 or not forecasts.id):
+            yield "forecasts.model, the long layout, needs forecasts.id and exactly one probability column."
+        columns = {*map(name_key, [*forecasts.probability, *self.baseline_columns, *forecasts.models])}
+        if strays := [name for name in forecasts.complement if name_key(name) not in columns]:
+            yield f"forecasts.complement names {listed(strays)}, which is no listed model or baseline column."
+        if self.serial and forecasts.cluster:
+            yield "serial cannot be combined with forecasts.cluster. Keep the one that describes the dependence."
+        if self.serial and not forecasts.issued_at:
+            yield "serial needs forecasts.issued_at."
+        if not self.history and any(baseline.history for baseline in self.baselines):
+            yield "A baseline with history: true needs history, a parameter file of past records."
+        if not Decimal("0.5") <= self.level <= Decimal("0.9999"):
+            yield "level must be from 50% to 99.99%."
+        if isinstance(self.bands, list) and any(not 0 <= edge <= 1 for edge in self.bands):
+            yield "bands must list edges from 0 to 1."
+        if any(re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+://", path or "") for path in self.paths().values()):
+            yield "A path is a URL. Only local files are read: download it first."
 
     def paths(self) -> dict[str, str | None]:
         return {

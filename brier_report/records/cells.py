@@ -1,15 +1,15 @@
 """One table's columns, read as ids, dates, amounts and filters."""
 
 import re
-from collections.abc import Iterable
 
-from brier_report.base.database import Connection, Query, literal, value
+from brier_report.base.database import Connection, Query, among, first_of, literal, value
 from brier_report.base.errors import InputError
 from brier_report.base.spelling import group_key
 from brier_report.base.text import listed, quoted
 from brier_report.params.schema import Params, Range
 from brier_report.params.values import number
 from brier_report.records import numbers
+from brier_report.records.labels import BLANK, MISSING
 from brier_report.records.moments import Moment
 from brier_report.records.times import Calendar, fixed_moment
 from brier_report.sources.tables import Table
@@ -29,10 +29,11 @@ def _is_dated(bounds: Range) -> bool:
 
 class Cells:
     def __init__(
-        self, connection: Connection, table: Table, role: str, params: Params, dates: Iterable[str], amounts: list[str]
+        self, connection: Connection, table: Table, role: str, params: Params, dates: list[str], amounts: list[str]
     ) -> None:
         self.connection = connection
         self.table = table
+        self.dates = dates
         self._params = params
         self.calendar = Calendar(
             connection, table.relation, {table[name]: name for name in dates}, table.origin, role, params
@@ -52,6 +53,12 @@ class Cells:
             return self.table[names[0]]
         first, *later = (rf"replace(replace({self.table[name]}, '\', '\\'), '|', '\|')" for name in names)
         return " || '|' || ".join([first, *(f"coalesce({part}, '')" for part in later)])
+
+    def first_offender(self, faults: list[tuple[str, str | None]]) -> str:
+        """SQL for the column and the value of the first condition that holds."""
+        shown = {name: f"coalesce(left({self.table[name]}, 100), '{BLANK}')" for _, name in faults if name}
+        cases = [(test, f"{literal(name + ': ')} || {shown[name]}" if name else "NULL") for test, name in faults]
+        return first_of(cases, "NULL::VARCHAR")
 
     def moment(self, query: Query, name: str) -> Moment:
         return self.calendar.read(query, self.table[name])
@@ -82,12 +89,9 @@ class Cells:
     def nothing_selected(self, where: Where, key: str) -> InputError:
         lines = [f"{key} selects no row of {self.table.origin}."]
         for name in where:
-            cell = self.table[name]
-            found = value(
-                self.connection,
-                f"SELECT min(v, 13) FROM (SELECT DISTINCT {cell} AS v FROM {self.table.relation} WHERE v IS NOT NULL)",
-            )
-            holds = f"holds values such as {listed(found[:12])}" if found else "is empty"
+            values = f"SELECT DISTINCT {self.table[name]} AS v FROM {self.table.relation} WHERE v IS NOT NULL"
+            found = value(self.connection, f"SELECT min(v, 12) FROM ({values})")
+            holds = f"holds values such as {listed(found)}" if found else "is empty"
             lines.append(f"The column {quoted(name)} {holds}.")
         return InputError(*lines)
 
@@ -111,4 +115,4 @@ class Cells:
 
     def is_blank(self, name: str) -> str:
         cell = self.table[name]
-        return f"({cell} IS NULL OR lower({cell}) IN ({', '.join(map(literal, numbers.MISSING))}))"
+        return f"({cell} IS NULL OR {among(f'lower({cell})', MISSING)})"

@@ -4,13 +4,18 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from brier_report.base.database import Query
+from brier_report.base.database import Query, first_of
 from brier_report.evidence.manifest import Labels
 from brier_report.params.schema import Params
 from brier_report.records.cells import Cells
 from brier_report.records.moments import Moment
 
 Fault = tuple[str, str, str | None]  # a condition in SQL, the reason that it gives, and the column at fault
+
+
+def first_reason(cases: list[tuple[str, str]]) -> str:
+    """SQL for the reason of the first condition that holds."""
+    return first_of([(condition, f"'{reason}'::reason") for condition, reason in cases], "NULL::reason")
 
 
 class Says(IntEnum):
@@ -32,11 +37,9 @@ class ForecastRows:
     """Rows of the forecasts' table that are in use. `columns` maps each name in the records to its SQL."""
 
     query: Query
-    selected: str = "true"
-    everything: str = ""  # the relation before `where` and `as_of` set rows aside
     columns: dict[str, str] = field(default_factory=dict)
-    numbers: dict[str, list[str]] = field(default_factory=dict)  # SQL for those in each column of forecasts
     models: list[str] = field(default_factory=list)
+    numbers: dict[str, list[str]] = field(default_factory=dict)  # SQL for those in each column of forecasts
     issued: Moment | None = None
     counts: dict[str, int] = field(default_factory=dict)
 

@@ -3,10 +3,13 @@
 from collections.abc import Collection
 
 from brier_report.base.database import ID_ORDER, Query, first_of
+from brier_report.evidence.columns import forecasts, is_grouping
 from brier_report.evidence.statuses import REASONS
 from brier_report.params.schema import Params
-from brier_report.records.decoder import Says
+from brier_report.records.decoder import ForecastRows, Says, first_reason
+from brier_report.records.inputs import Inputs
 from brier_report.records.moments import Moment
+from brier_report.records.outcomes import OutcomeRows
 
 Cases = list[tuple[str, str]]  # a condition in SQL, and the reason that it gives
 
@@ -19,19 +22,20 @@ _OUTCOME_FAULTS = {
 
 
 def records_query(
-    relation: str, params: Params, names: list[str], models: int, as_of: Moment | None, as_history: bool
+    inputs: Inputs, relation: str, predicted: ForecastRows, observed: OutcomeRows, as_history: bool
 ) -> str:
-    """SQL for the records, in their fixed order. `names` are the columns of `relation`."""
-    slots = [(f"probability_{i + 1}", f"written_{i + 1}") for i in range(models)]
-    slots += [(f"baseline_{i + 1}", f"written_baseline_{i + 1}") for i in range(len(params.baseline_columns))]
+    """SQL for the records of a joined `relation`, in their fixed order."""
+    params, names = inputs.params, [*predicted.columns, *observed.columns]
+    slots = forecasts(len(predicted.models), len(params.baseline_columns))
     issued, end, occurred = (Moment.in_columns(name, names) for name in ("issued", "matures", "occurred"))
     query = Query(relation)
-    faults = [(f"kind = {kind}", reason) for kind, reason in _OUTCOME_FAULTS.items()] + hindsight(params, names)
-    query.define(invalid=f"coalesce(fault, {_as_reason(faults)})")
-    query.define(follow_up=_as_reason(_follow_up(params, as_of, end, occurred)))
+    faults = [(f"says = {says}", reason) for says, reason in _OUTCOME_FAULTS.items()] + hindsight(params, names)
+    query.define(invalid=f"coalesce(fault, {first_reason(faults)})")
+    query.define(follow_up=first_reason(_follow_up(params, inputs.as_of, end, occurred)))
     lacking = " OR ".join(f"{slot} IS NULL" for slot, _ in slots)
-    settled = f"(follow_up IS NULL OR follow_up IN ({_reasons_of('scored')}))"
-    outcome = f"(follow_up IS NULL AND kind = {Says.EVENT})"
+    scored = ", ".join(f"'{reason}'::reason" for reason, (status, _) in REASONS.items() if status == "scored")
+    settled = f"(follow_up IS NULL OR follow_up IN ({scored}))"
+    outcome = f"(follow_up IS NULL AND says = {Says.EVENT})"
     stored = f"CASE WHEN {outcome} THEN answer ELSE 0 END" if "answer" in names else f"{outcome}::TINYINT"
     columns = {
         "id": "coalesce(id, '(row ' || row || ')')",
@@ -41,20 +45,19 @@ def records_query(
         "label": "label" if "label" in names else "NULL::VARCHAR",
         "rounded": "rounded",
     }
-    groups = [name for name in names if name.startswith(("cohort_", "segment_", "band"))]
-    plain = [name for pair in slots for name in pair] + ["weight", "issued_at", "matures_at", "occurred_at", "cluster"]
-    columns |= {name: name for name in plain if name in names or name.startswith(("probability_", "written_"))}
-    columns |= {name: name for name in groups}
-    if "outcome_id" in names:
-        columns["outcome_id"] = "outcome_id"
-    in_doubt = f"fault IS NULL AND kind <> {Says.NON_EVENT}"
+    kept = [name for pair in slots for name in pair]
+    kept += [name for name in ("weight", "issued_at", "matures_at", "occurred_at", "cluster") if name in names]
+    kept += [name for name in names if is_grouping(name) or name == "outcome_id"]
+    columns |= {name: name for name in kept}
+    in_doubt = f"fault IS NULL AND says <> {Says.NON_EVENT}"
     columns["left_out_as"] = first_of(
         [(f"invalid IS NULL OR NOT {settled}", "NULL"), (in_doubt, "'doubtful'"), (outcome, "'event'")],
-        f"CASE WHEN kind IS NULL OR kind IN ({Says.EVENT}, {Says.NON_EVENT}) THEN 'non_event' END",
+        f"CASE WHEN says IS NULL OR says IN ({Says.EVENT}, {Says.NON_EVENT}) THEN 'non_event' END",
     )
     if as_history:
-        dates = [moment.end for moment in [end or occurred] if moment] + ["version_end"] * ("version_end" in names)
-        columns["known_at"] = f"greatest({', '.join(dates)})" if dates else "NULL::TIMESTAMP"
+        settling = end or occurred
+        revised = "version_end" if "version_end" in names else "NULL::TIMESTAMP"
+        columns["known_at"] = f"greatest({settling.end}, {revised})" if settling else revised
         columns["issued_by"] = issued.end if issued else "NULL::TIMESTAMP"
     listed = ", ".join(f"{sql} AS {name}" for name, sql in columns.items())
     order = ID_ORDER if params.forecasts.id else "row"
@@ -69,37 +72,29 @@ def hindsight(params: Params, names: Collection[str]) -> Cases:
     issued, end, occurred = (Moment.in_columns(name, names) for name in ("issued", "matures", "occurred"))
     cases: Cases = []
     if issued and occurred:
-        cases.append((f"kind = {Says.EVENT} AND {issued.after(occurred)}", "event_before_forecast"))
+        cases.append((f"says = {Says.EVENT} AND {issued.after(occurred)}", "event_before_forecast"))
         if params.outcomes.absent != "negative":  # in a file of events, another row settles nothing
-            cases.append((f"kind = {Says.NON_EVENT} AND {issued.after(occurred)}", "forecast_after_outcome"))
+            cases.append((f"says = {Says.NON_EVENT} AND {issued.after(occurred)}", "forecast_after_outcome"))
     if issued and end and (params.forecasts.window_to or params.forecasts.window_from):
         cases.append((issued.after(end), "forecast_after_outcome"))
     return cases
 
 
-def _reasons_of(status: str) -> str:
-    return ", ".join(f"'{reason}'::reason" for reason, (its_status, _) in REASONS.items() if its_status == status)
-
-
-def _as_reason(cases: Cases) -> str:
-    return first_of([(test, f"'{reason}'::reason") for test, reason in cases], "NULL::reason")
-
-
 def _follow_up(params: Params, as_of: Moment | None, end: Moment | None, occurred: Moment | None) -> Cases:
     """Why an outcome is not simply what its row says. An open window is pending even once its event has occurred:
     events resolve first, so scoring only the resolved records would overstate their rate."""
-    cases = [(f"kind = {Says.VOID}", "void_outcome")]
+    cases = [(f"says = {Says.VOID}", "void_outcome")]
     if end:
         cases.append((f"{end.start} IS NULL", "window_not_started"))
         if as_of:
             cases.append((end.after(as_of), "window_open"))
-    cases.append(("kind IS NULL", "no_event_listed" if params.outcomes.absent == "negative" else "no_outcome"))
-    cases.append((f"kind = {Says.PENDING}", "no_outcome"))
-    cases.append((f"kind = {Says.NOT_YET_SAID}", "outcome_after_as_of"))
+    cases.append(("says IS NULL", "no_event_listed" if params.outcomes.absent == "negative" else "no_outcome"))
+    cases.append((f"says = {Says.PENDING}", "no_outcome"))
+    cases.append((f"says = {Says.NOT_YET_SAID}", "outcome_after_as_of"))
     if occurred and end:
-        cases.append((f"kind = {Says.EVENT} AND {occurred.after(end)}", "event_after_window"))
+        cases.append((f"says = {Says.EVENT} AND {occurred.after(end)}", "event_after_window"))
     elif occurred and as_of and params.event.closed:
-        cases.append((f"kind = {Says.EVENT} AND {occurred.after(as_of)}", "event_after_window"))
+        cases.append((f"says = {Says.EVENT} AND {occurred.after(as_of)}", "event_after_window"))
     elif occurred and as_of:
         cases.append((occurred.after(as_of), "outcome_after_as_of"))
     return cases

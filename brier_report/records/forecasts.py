@@ -5,62 +5,39 @@ from brier_report.base.database import Connection, Query, among, first_of, liter
 from brier_report.base.errors import InputError
 from brier_report.base.spelling import group_key, name_key
 from brier_report.base.text import listed, quoted
+from brier_report.evidence import columns
 from brier_report.params.schema import Grouping, Params
-from brier_report.records.cells import Cells, ranges
-from brier_report.records.decoder import Decoder, Fault, ForecastRows
+from brier_report.records.cells import Cells
+from brier_report.records.decoder import Decoder, Fault, ForecastRows, first_reason
+from brier_report.records.inputs import Inputs
 from brier_report.records.labels import BLANK, canonical
-from brier_report.records.moments import Moment
 from brier_report.records.times import PERIOD_FORMATS
 
 
-def named_columns(params: Params, decoder: Decoder) -> list[str]:
-    given = params.forecasts
-    names = [*given.id, *decoder.forecast_columns(params), given.model, given.weight, given.cluster]
-    names += [*date_columns(params), *given.where, params.band_column, *(group.column for group in _groupings(params))]
-    return [name for name in names if name]
-
-
-def date_columns(params: Params) -> list[str]:
-    given = params.forecasts
-    periods = [group.column for group in _groupings(params) if group.period]
-    names = [given.issued_at, given.window_from, given.window_to, *periods, *ranges(given.where, dated=True)]
-    return [name for name in names if name]
-
-
-def amount_columns(params: Params) -> list[str]:
-    edged = [group.column for group in _groupings(params) if group.edges]
-    return [name for name in [params.forecasts.weight, *edged, *ranges(params.forecasts.where, dated=False)] if name]
-
-
-def _groupings(params: Params) -> list[Grouping]:
-    return [*params.cohorts.by, *params.segments]
-
-
-def read_forecasts(cells: Cells, params: Params, decoder: Decoder, as_of: Moment | None) -> ForecastRows:
+def read_forecasts(inputs: Inputs, decoder: Decoder) -> ForecastRows:
+    cells, params, as_of = inputs.forecasts, inputs.params, inputs.as_of
     given, table = params.forecasts, cells.table
     query = Query(table.relation)
     found = ForecastRows(query, models=list(given.probability))
-    found.selected, unjudged = cells.selection(query, given.where, "forecasts.where")
+    selected, unjudged = cells.selection(query, given.where, "forecasts.where")
     model = None
     if given.model:
-        found.models, model = _long_models(cells, params, query, found.selected)
+        found.models, model = _long_models(cells, params, query, selected)
         # A row with no model's name cannot be placed, so it stays, to be counted as invalid.
-        found.selected = query.add(f"{found.selected} AND ({model} IS NOT NULL OR {table[given.model]} IS NULL)")
+        selected = query.add(f"{selected} AND ({model} IS NOT NULL OR {table[given.model]} IS NULL)")
         unjudged.append((f"{model} IS NULL", given.model))
         found.columns["model"] = model
     found.issued = cells.moment(query, given.issued_at) if given.issued_at else None
-    found.everything = query.sql
     late = f"coalesce({found.issued.after(as_of)}, false)" if found.issued and as_of else "false"
-    if (found.selected, late) != ("true", "false"):
-        _set_aside(cells, params, found, late)
+    if (selected, late) != ("true", "false"):
+        _set_aside(cells, params, found, selected, late)
 
     found.columns["id"] = _record_id(cells, query, given.id, model) if given.id else "row::VARCHAR"
     # The first that holds makes the record invalid.
     faults: list[Fault] = [(f"{found.columns['id']} IS NULL", "blank_id", None)] if given.id else []
     faults += decoder.read_forecasts(cells, params, found)
-    found.numbers = {
-        name: decoder.numbers(params, name) for name in found.columns if name.startswith(("probability_", "baseline_"))
-    }
+    read = columns.forecasts(len(given.probability), len(params.baseline_columns))
+    found.numbers = {each.value: decoder.numbers(params, each.value) for each in read}
     faults += _window(cells, params, found)
     if given.weight:
         weight = found.columns["weight"] = cells.amount(query, given.weight)
@@ -68,18 +45,18 @@ def read_forecasts(cells: Cells, params: Params, decoder: Decoder, as_of: Moment
         faults.append((f"NOT coalesce({usable}, false)", "bad_weight", given.weight))
     faults += [(condition, "bad_filter_value", name) for condition, name in unjudged]
     faults += _groups(cells, params, found)
+    if params.shares_outcomes:
+        found.columns["outcome_id"] = query.add(cells.key(params.shared_id))
     if given.cluster:
-        found.columns["cluster"] = numbered(cells.connection, query, table[given.cluster], group_key("spelling"))
-    found.columns["fault"] = first_of(
-        [(condition, f"'{reason}'::reason") for condition, reason, _ in faults], "NULL::reason"
-    )
-    found.columns["fault_detail"] = first_of(
-        [(condition, detail(name, table[name]) if name else "NULL") for condition, _, name in faults], "NULL::VARCHAR"
-    )
+        found.columns["cluster"] = _numbered(cells.connection, query, table[given.cluster], group_key("spelling"))
+    elif params.clustered_by:
+        found.columns["cluster"] = _numbered(cells.connection, query, found.columns["outcome_id"], "spelling")
+    found.columns["fault"] = first_reason([(condition, reason) for condition, reason, _ in faults])
+    found.columns["fault_detail"] = cells.first_offender([(condition, name) for condition, _, name in faults])
     return found
 
 
-def numbered(connection: Connection, query: Query, cell: str, same: str = "spelling") -> str:
+def _numbered(connection: Connection, query: Query, cell: str, same: str) -> str:
     """Each cluster's number, for its name may be a customer's. Spellings that agree in `same` are one cluster."""
     connection.execute(
         f"""CREATE TABLE cluster_numbers AS SELECT spelling, dense_rank() OVER (ORDER BY {same}) AS meaning
@@ -102,24 +79,16 @@ def _record_id(cells: Cells, query: Query, names: list[str], model: str | None) 
     return query.add(f"CASE WHEN NOT ({' OR '.join(doubts)}) THEN {key} END")
 
 
-def detail(name: str, cell: str) -> str:
-    """SQL for the offending value, with its column."""
-    return f"{literal(name + ': ')} || coalesce(left({cell}, 100), '{BLANK}')"
-
-
-def _set_aside(cells: Cells, params: Params, found: ForecastRows, late: str) -> None:
-    outside, after = rows(
-        cells.connection,
-        f"SELECT count(*) FILTER (NOT {found.selected}), count(*) FILTER ({found.selected} AND {late}) "
-        f"FROM {found.query.sql}",
-    )[0]
+def _set_aside(cells: Cells, params: Params, found: ForecastRows, selected: str, late: str) -> None:
+    counting = f"count(*) FILTER (NOT {selected}), count(*) FILTER ({selected} AND {late})"
+    outside, after = rows(cells.connection, f"SELECT {counting} FROM {found.query.sql}")[0]
     if outside == cells.table.size:
         raise cells.nothing_selected(params.forecasts.where, "forecasts.where")
     if outside + after == cells.table.size:
         raise InputError(f"Every forecast in {cells.table.origin} was issued after as_of, {quoted(params.as_of)}.")
     found.counts |= {"outside_where": outside, "issued_after_as_of": after}
     if outside or after:
-        found.query.keep(f"{found.selected} AND NOT {late}")
+        found.query.keep(f"{selected} AND NOT {late}")
 
 
 def _long_models(cells: Cells, params: Params, query: Query, selected: str) -> tuple[list[str], str]:
@@ -178,10 +147,10 @@ def _window(cells: Cells, params: Params, found: ForecastRows) -> list[Fault]:
 
 
 def _groups(cells: Cells, params: Params, found: ForecastRows) -> list[Fault]:
-    slots = [(f"cohort_{i + 1}", group, limits.COHORTS) for i, group in enumerate(params.cohorts.by)]
-    slots += [(f"segment_{i + 1}", group, limits.SEGMENTS) for i, group in enumerate(params.segments)]
+    slots = [(columns.cohort(i), group, limits.COHORTS) for i, group in enumerate(params.cohorts.by)]
+    slots += [(columns.segment(i), group, limits.SEGMENTS) for i, group in enumerate(params.segments)]
     if params.band_column:
-        slots.append(("band", Grouping.model_validate(params.band_column), limits.BANDS))
+        slots.append((columns.BAND, Grouping.model_validate(params.band_column), limits.BANDS))
     faults: list[Fault] = []
     for slot, group, most in slots:
         if group.period:

@@ -3,19 +3,17 @@
 from brier_report.base.database import Connection, rows, value
 from brier_report.base.errors import InputError
 from brier_report.base.text import listed, quoted
-from brier_report.params.schema import Params
-from brier_report.records.cells import Cells
+from brier_report.records.inputs import Inputs
 
 
-def unmatched_outcomes(
-    params: Params, forecasts: tuple[Cells, list[str]], outcomes: tuple[Cells, list[str]], counts: dict[str, int]
-) -> int:
+def unmatched_outcomes(inputs: Inputs, counts: dict[str, int]) -> int:
     """Count outcome rows with no forecast, and leave their ids in the table `strays`. Refuse a join that has failed."""
-    ours, theirs = (
-        f"(SELECT {cells.key(parts)} AS key FROM {cells.table.relation})" for cells, parts in (forecasts, outcomes)
-    )
-    connection, first, second = forecasts[0].connection, forecasts[0].table, outcomes[0].table
-    one_to_one = len(forecasts[1]) == len(params.forecasts.id) and not any(counts.values())
+    if not inputs.two_tables:
+        return 0
+    connection, params, first, second = inputs.connection, inputs.params, inputs.forecasts.table, inputs.outcomes.table
+    ours = f"(SELECT {inputs.forecasts.key(params.shared_id)} AS key FROM {first.relation})"
+    theirs = f"(SELECT {inputs.outcomes.key(params.outcome_id)} AS key FROM {second.relation})"
+    one_to_one = not params.shares_outcomes and not any(counts.values())
     if one_to_one and second.size and value(connection, "SELECT count(label) FROM records") == second.size:
         return 0
     connection.execute(f"CREATE TABLE strays AS FROM {theirs} ANTI JOIN {ours} USING (key)")

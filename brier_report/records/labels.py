@@ -7,7 +7,8 @@ from brier_report.base.errors import InputError
 from brier_report.base.spelling import group_key
 
 BLANK = "(blank)"
-PENDING = ["null", "na", "nan", "n/a", "#n/a", "<na>", ".", "none", "pending", "unresolved"]
+MISSING = ["null", "na", "nan", "n/a", "#n/a", "<na>", "."]
+PENDING = [*MISSING, "none", "pending", "unresolved"]
 
 NUMERIC = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)")
 

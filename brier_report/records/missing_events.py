@@ -5,8 +5,10 @@ from fractions import Fraction
 from brier_report.base.database import Connection, rows, to_zone, value
 from brier_report.base.errors import InputError
 from brier_report.base.text import counted, listed
+from brier_report.evidence.columns import FIRST
 from brier_report.params.schema import Params
-from brier_report.records.moments import Moment, interval
+from brier_report.records.inputs import Inputs
+from brier_report.records.moments import interval
 from brier_report.sources.tables import Table
 
 _FEWEST_MISSED = 20  # if so many are due, the chance of none is 2 in a billion
@@ -15,14 +17,13 @@ _SHORTEST_GAP = 28  # days. A shorter lull among the events is weather or holida
 _VOUCH = "If no event is missing, add outcomes.complete: true."
 
 
-def refuse_if_incomplete(
-    connection: Connection, params: Params, table: Table, strays: int, as_of: Moment | None
-) -> None:
+def refuse_if_incomplete(inputs: Inputs, strays: int) -> None:
     """`strays` counts the rows of the table of that name: outcome rows with no forecast."""
-    scored, events, expected = rows(
-        connection,
-        "SELECT count(*), sum(outcome), sum(probability_1::DOUBLE) FROM records WHERE status = 'scored'",
-    )[0]
+    connection, params, table = inputs.connection, inputs.params, inputs.outcomes.table
+    if params.outcomes.absent != "negative" or params.outcomes.complete:
+        return
+    census = f"SELECT count(*), sum(outcome), sum({FIRST.value}::DOUBLE) FROM records WHERE status = 'scored'"
+    scored, events, expected = rows(connection, census)[0]
     if strays and scored:
         _refuse_blank_ids(connection, params, table)
         if strays * 2 > table.size and expected >= max(_FEWEST_MISSED, _FAR_FEWER * events):
@@ -35,7 +36,7 @@ def refuse_if_incomplete(
                 f"Export both id columns spelt the same way. {_VOUCH}",
             )
     if events and params.forecasts.issued_at:
-        _refuse_gaps(connection, params, table, as_of, scored, events)
+        _refuse_gaps(inputs, scored, events)
 
 
 def _refuse_blank_ids(connection: Connection, params: Params, table: Table) -> None:
@@ -49,10 +50,9 @@ def _refuse_blank_ids(connection: Connection, params: Params, table: Table) -> N
         )
 
 
-def _refuse_gaps(
-    connection: Connection, params: Params, table: Table, as_of: Moment | None, scored: int, events: int
-) -> None:
+def _refuse_gaps(inputs: Inputs, scored: int, events: int) -> None:
     """Look for a time with no event at all, in which whole windows should have brought many."""
+    connection, params, table, as_of = inputs.connection, inputs.params, inputs.outcomes.table, inputs.as_of
 
     def day(utc: str) -> str:
         return f"({to_zone(utc, params.timezone)})::DATE"
@@ -72,7 +72,7 @@ def _refuse_gaps(
         f"""WITH marks(day) AS (SELECT DISTINCT {marks} UNION ALL SELECT DATE '0001-01-01'),
         gaps AS (SELECT day AS since, lead(day) OVER (ORDER BY day) AS until FROM marks),
         spans AS (SELECT {day(opens)} AS first, {day(ends)} AS last, count(*) AS n, sum(outcome) AS events,
-            sum(probability_1::DOUBLE) AS expected FROM records WHERE status = 'scored' GROUP BY ALL)
+            sum({FIRST.value}::DOUBLE) AS expected FROM records WHERE status = 'scored' GROUP BY ALL)
         SELECT nullif(since, DATE '0001-01-01'), until, sum(n), sum(expected), max(last) - min(first)
         FROM spans ASOF JOIN gaps ON first > since WHERE until IS NULL OR last < until
         GROUP BY since, until HAVING sum(events) = 0 ORDER BY since DESC""",

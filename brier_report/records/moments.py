@@ -37,6 +37,11 @@ class Moment:
         rest_of_day = f"({self.local}::DATE + TIME '23:59:59.999999' - {self.local})"
         return f"CASE WHEN {self.bare} THEN {self.start} + {rest_of_day} ELSE {self.start} END"
 
+    @property
+    def text(self) -> str:
+        date, time = f"strftime({self.local}, '%Y-%m-%d')", f"strftime({self.start}, '%Y-%m-%d %H:%M:%S UTC')"
+        return f"CASE WHEN {self.bare} THEN {date} ELSE {time} END"
+
     def after(self, other: "Moment") -> str:
         by_day = f"{self.local}::DATE > {other.local}::DATE"
         return f"(CASE WHEN {self.bare} OR {other.bare} THEN {by_day} ELSE {self.start} > {other.start} END)"

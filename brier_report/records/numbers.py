@@ -6,13 +6,13 @@ from brier_report import limits
 from brier_report.base.database import Connection, Query, first_of, rows
 from brier_report.base.errors import InputError
 from brier_report.base.text import quoted
-from brier_report.records.labels import is_one_of
+from brier_report.records.labels import MISSING, is_one_of
 from brier_report.sources.tables import Table
 
-MISSING = ["null", "na", "nan", "n/a", "#n/a", "<na>", "."]
 ROUNDING = 1e-9
 
 _DECIMAL = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?"
+_TOO_LONG = f"strlen({{}}) > {limits.NUMBER_CHARACTERS}"
 _GAP = r"[\s\pZ]"
 
 
@@ -30,16 +30,11 @@ def probability(query: Query, cell: str, scale: str | None, missing: list[str], 
     """`complement` is SQL: whether this row gives the probability of the opposite label."""
     plain = rf"regexp_full_match({cell}, '\d+(\.\d+)?')"
     untidy = rf"regexp_extract(translate({cell}, ',−', '.-'), '^\+?(-?{_DECIMAL}){_GAP}*%?$', 1)"
-    written = query.add(
-        f"CASE WHEN strlen({cell}) > {limits.NUMBER_CHARACTERS} THEN NULL WHEN {plain} THEN {cell} "
-        f"ELSE nullif(lower({untidy}), '') END"
-    )
+    written = query.add(first_of([(_TOO_LONG.format(cell), "NULL"), (plain, cell)], f"nullif(lower({untidy}), '')"))
     absent = query.add(f"{cell} IS NULL OR {is_one_of(cell, written, [*MISSING, *missing])}")
     signed = f"suffix({cell}, '%')"
-    text = query.add(
-        f"CASE WHEN {absent} THEN NULL WHEN {'true' if scale == 'percent' else signed} THEN {_hundredth(written)} "
-        f"ELSE {written} END"
-    )
+    is_percent = "true" if scale == "percent" else signed
+    text = query.add(first_of([(absent, "NULL"), (is_percent, _hundredth(written))], written))
     number = query.add(f"try_cast({text} AS DOUBLE)")
     valid = query.add(f"coalesce({number} BETWEEN {-ROUNDING} AND {1 + ROUNDING}, false)")
     kept = query.add(
@@ -75,15 +70,10 @@ def amount(query: Query, cell: str, decimal_comma: bool) -> str:
         rf"ELSE regexp_replace({bare}, '^\((.*)\)$|^(.*\d)-$', '-\1\2') END"
     )
     grouped = rf"[-+]?[1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}}({point}\d*)?"
-    ungrouped = (
-        f"CASE WHEN regexp_full_match({signed}, '{grouped}') THEN regexp_replace({signed}, '{group}', '', 'g') ELSE "
-        f"{signed} END"
-    )
+    is_grouped = f"regexp_full_match({signed}, '{grouped}')"
+    ungrouped = first_of([(is_grouped, f"regexp_replace({signed}, '{group}', '', 'g')")], signed)
     untidy = rf"nullif(lower(regexp_extract(replace({ungrouped}, ',', '.'), '^\+?(-?{_DECIMAL})$', 1)), '')"
-    written = query.add(
-        f"CASE WHEN strlen({cell}) > {limits.NUMBER_CHARACTERS} THEN NULL WHEN {signed} IS NULL THEN {cell} "
-        f"ELSE {untidy} END"
-    )
+    written = query.add(first_of([(_TOO_LONG.format(cell), "NULL"), (f"{signed} IS NULL", cell)], untidy))
     return query.add(f"CASE WHEN suffix({cell}, '%') THEN {_hundredth(written)} ELSE {written} END")
 
 

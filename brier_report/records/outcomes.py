@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from brier_report.base.database import Connection, Query, first_of, rows, value
+from brier_report.base.database import Query, first_of, rows
 from brier_report.evidence.manifest import Labels
-from brier_report.params.schema import Above, Params
-from brier_report.records.cells import Cells, ranges
-from brier_report.records.decoder import Decoder, Says
-from brier_report.records.forecasts import detail
+from brier_report.records.decoder import Decoder, ForecastRows, Says
+from brier_report.records.inputs import Inputs
 from brier_report.records.moments import Moment
 from brier_report.records.repeats import has_repeats, settle
 
@@ -15,53 +13,25 @@ from brier_report.records.repeats import has_repeats, settle
 _NO_DATES = "'1899-12-30', '1899-12-31', '1900-01-01', '1753-01-01'"
 
 
-def named_columns(params: Params) -> list[str]:
-    given = params.outcomes
-    names = [*(given.id or params.forecasts.id), given.outcome, given.occurred_at, given.version, *given.where]
-    return [name for name in names if name]
-
-
-def date_columns(params: Params, numbered_versions: bool) -> list[str]:
-    given = params.outcomes
-    names = [given.occurred_at, None if numbered_versions else given.version, *ranges(given.where, dated=True)]
-    return [name for name in names if name]
-
-
-def amount_columns(params: Params) -> list[str]:
-    measured = params.outcomes.outcome if isinstance(params.event.positive, Above) else None
-    return [name for name in [measured, *ranges(params.outcomes.where, dated=False)] if name]
-
-
-def versions_are_numbers(connection: Connection, relation: str, cell: str) -> bool:
-    """Revisions 1, 2, 3, as against dates or spreadsheet serials."""
-    numbered = rf"regexp_full_match({cell}, '\d{{1,4}}(\.0)?')"
-    return bool(value(connection, f"SELECT count(*) FILTER ({numbered}) * 2 > count({cell}) FROM {relation}"))
-
-
 @dataclass
 class OutcomeRows:
-    """`columns` maps names to SQL. A row that is no outcome yet has a NULL `kind`."""
+    """`columns` maps names to SQL. A row that is no outcome yet has a NULL `says`."""
 
+    query: Query
     columns: dict[str, str]
     labels: Labels
     counts: dict[str, int] = field(default_factory=dict)
 
 
-def read_outcomes(
-    cells: Cells,
-    query: Query,
-    params: Params,
-    decoder: Decoder,
-    as_of: Moment | None,
-    numbered_versions: bool,
-    own_file: bool,
-) -> OutcomeRows:
+def read_outcomes(inputs: Inputs, decoder: Decoder, predicted: ForecastRows) -> OutcomeRows:
+    cells, params, as_of, own_file = inputs.outcomes, inputs.params, inputs.as_of, inputs.two_tables
+    query = Query(cells.table.relation) if own_file else predicted.query
     given, table = params.outcomes, cells.table
     selected, unjudged = cells.selection(query, given.where, "outcomes.where")
     columns: dict[str, str] = {}
     faults = [(condition, Says.BAD_FILTER_VALUE, name) for condition, name in unjudged]
     late = "false"
-    if given.version and numbered_versions:
+    if given.version and given.version not in cells.dates:
         columns["version"] = query.add(f"try_cast({table[given.version]} AS DOUBLE)")
     elif given.version:
         version = cells.moment(query, given.version)
@@ -91,17 +61,16 @@ def read_outcomes(
         faults.insert(0, (f"{said} = {Says.UNKNOWN}", Says.UNKNOWN, given.outcome))
         columns["label"] = table[given.outcome]
 
-    kinds = [(f"NOT {selected} OR {late}", "NULL")]
+    cases = [(f"NOT {selected} OR {late}", "NULL")]
     unsaid = "false"
     if occurred and as_of and given.outcome:
         # An answer that is dated later still says how an ended window went. Any other row says nothing yet.
         unsaid = query.add(f"coalesce({occurred.after(as_of)} AND {said} IN ({Says.VOID}, {Says.UNKNOWN}), false)")
-        kinds.append((unsaid, "NULL" if given.absent == "negative" else str(Says.NOT_YET_SAID)))
-    kinds += [(condition, str(kind)) for condition, kind, _ in faults]
-    columns["kind"] = f"({first_of(kinds, said)})::TINYINT"
-    details = [(condition, detail(name, table[name])) for condition, _, name in faults]
-    columns["outcome_detail"] = first_of(details, "NULL::VARCHAR")
-    found = OutcomeRows(columns, answers.labels)
+        cases.append((unsaid, "NULL" if given.absent == "negative" else str(Says.NOT_YET_SAID)))
+    cases += [(condition, str(says)) for condition, says, _ in faults]
+    columns["says"] = f"({first_of(cases, said)})::TINYINT"
+    columns["outcome_detail"] = cells.first_offender([(condition, name) for condition, _, name in faults])
+    found = OutcomeRows(query, columns, answers.labels)
     set_aside = {
         "outcomes_outside_where": f"NOT {selected}",
         "versions_after_as_of": f"{selected} AND {late}",
@@ -116,35 +85,30 @@ def read_outcomes(
     return found
 
 
-def one_verdict_each(
-    connection: Connection,
-    params: Params,
-    found: OutcomeRows,
-    relation: str,
-    keys: tuple[str, str] | None,
-    as_of: Moment | None,
-) -> str:
-    """Settle the rows of each `outcome_id`. `keys` is a cheap relation and expression that give the same ids."""
+def one_verdict_each(inputs: Inputs, found: OutcomeRows, relation: str) -> str:
+    """Settle the rows of each `outcome_id`."""
+    connection, params, cells, as_of = inputs.connection, inputs.params, inputs.outcomes, inputs.as_of
     given, forecasts = params.outcomes, params.forecasts
-    if keys and not has_repeats(connection, *keys):
+    if inputs.two_tables and not has_repeats(connection, cells.table.relation, cells.key(params.outcome_id)):
         return relation
     ranking = []
     if given.keep:
-        ranking.append(f"kind = {Says.BAD_DATE} DESC, version {'DESC' if given.keep == 'last' else 'ASC'} NULLS LAST")
+        ranking.append(f"says = {Says.BAD_DATE} DESC, version {'DESC' if given.keep == 'last' else 'ASC'} NULLS LAST")
     if as_of and (occurred := Moment.in_columns("occurred", found.columns)):
         ranking.append(f"coalesce({occurred.after(as_of)}, false)")
-    if not given.keep and keys is None and (forecasts.keep or forecasts.model or given.id):
+    if not given.keep and not inputs.two_tables and (forecasts.keep or forecasts.model or given.id):
         # One table with several rows for each outcome by design: a row that is still blank contradicts nothing.
-        ranking.append(f"kind = {Says.PENDING}")
+        ranking.append(f"says = {Says.PENDING}")
         if forecasts.keep and not given.id:
             # Or the date that a later row gives the outcome would not show which forecasts came after it.
             ranking += ["occurred_at IS NULL"] if given.occurred_at else []
             ranking.append(f"issued_at {'DESC' if forecasts.keep == 'last' else 'ASC'}")
     dated = ["occurred_at"] if given.occurred_at else []
     if given.absent == "negative":
-        ranking += ["kind", *(f"{name} NULLS FIRST" for name in dated)]
-    meaning: list[str] = [name for name in ("kind", "answer", "occurred_at") if name in found.columns]
-    settled = settle(connection, "outcomes", relation, "outcome_id", ranking, meaning)
-    found.counts |= {"repeated_outcomes": settled.repeated, "replaced_outcomes": settled.replaced}
-    return f"""(SELECT * EXCLUDE (conflict) REPLACE (CASE WHEN conflict THEN {Says.CONFLICT} ELSE kind END AS kind,
-        CASE WHEN NOT conflict THEN outcome_detail END AS outcome_detail) FROM {settled.relation})"""
+        ranking += ["says", *(f"{name} NULLS FIRST" for name in dated)]
+    meaning: list[str] = [name for name in ("says", "answer", "occurred_at") if name in found.columns]
+    in_conflict = {"says": str(Says.CONFLICT), "outcome_detail": "NULL"}
+    settled, counts = settle(connection, "outcomes", relation, "outcome_id", ranking, meaning, in_conflict)
+    if inputs.two_tables or given.keep:  # otherwise they are the forecasts' rows again
+        found.counts |= counts
+    return settled

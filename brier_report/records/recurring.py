@@ -33,6 +33,6 @@ def in_own_window(connection: Connection, forecasts: str, outcomes: str, shared:
             UNION ALL
             SELECT f.row, {columns} FROM windows f JOIN occurrences o ON f.{shared} = o.outcome_id
             WHERE o.occurred_at IS NULL)
-        QUALIFY row_number() OVER (PARTITION BY row ORDER BY kind, occurred_at, {", ".join(taken)}) = 1"""
+        QUALIFY row_number() OVER (PARTITION BY row ORDER BY says, occurred_at, {", ".join(taken)}) = 1"""
     )
     return f"(SELECT f.*, {columns} FROM windows f LEFT JOIN counting_rows o USING (row))"

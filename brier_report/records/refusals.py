@@ -7,9 +7,9 @@ from fractions import Fraction
 from brier_report.base.database import Connection, rows
 from brier_report.base.errors import InputError
 from brier_report.base.text import counted, printable, quoted
+from brier_report.evidence import columns
 from brier_report.evidence.statuses import REASONS
-from brier_report.params.schema import Params
-from brier_report.sources.tables import Table
+from brier_report.records.inputs import Inputs
 
 _MENDS = {
     "blank_id": "Fill in the ids, or name another column in forecasts.id.",
@@ -27,19 +27,20 @@ _MENDS = {
 }
 
 
-def too_many_invalid(connection: Connection, params: Params, forecasts: Table, outcomes: Table) -> None:
+def too_many_invalid(inputs: Inputs) -> None:
     """The allowance holds for all the records, and for each class: a few records in a hundred can be every event."""
+    connection, params = inputs.connection, inputs.params
     tests = ("true", "status = 'invalid'", "outcome = 1", "outcome = 0")
     census = ", ".join(f"count(*) FILTER ({test})" for test in tests)
     total, invalid, events, non_events = rows(connection, f"SELECT {census} FROM records")[0]
     if not invalid:
         return
     allowed = Fraction(params.max_invalid)
-    origin = forecasts.origin if forecasts is outcomes else f"{forecasts.origin} and {outcomes.origin}"
 
     def refusal(cause: str, which: str) -> InputError:
         limit = f"max_invalid allows {params.max_invalid.scaleb(2).normalize():f}%"
-        return InputError(f"{origin}: {cause}, and {limit}.", *_faults(connection, which))
+        origins = " and ".join(cells.table.origin for cells in inputs.tables)
+        return InputError(f"{origins}: {cause}, and {limit}.", *_faults(connection, which))
 
     if invalid > allowed * total:
         raise refusal(f"{invalid:,} of {total:,} records ({invalid / total:.1%}) are invalid", "status = 'invalid'")
@@ -75,12 +76,10 @@ def _faults(connection: Connection, which: str) -> Iterator[str]:
         yield f"  {_MENDS[reason]}"
 
 
-def no_common_records(connection: Connection, names: list[str], models: int) -> None:
-    if len(names) == 1:
-        return
-    slots = [f"probability_{i + 1}" if i < models else f"baseline_{i - models + 1}" for i in range(len(names))]
+def no_common_records(connection: Connection, models: list[str], baselines: list[str]) -> None:
+    names, slots = [*models, *baselines], [each.value for each in columns.forecasts(len(models), len(baselines))]
     common = " AND ".join(f"{slot} IS NOT NULL" for slot in slots)
-    if not rows(connection, f"SELECT 1 FROM records WHERE {common} LIMIT 1"):
+    if len(slots) > 1 and not rows(connection, f"SELECT 1 FROM records WHERE {common} LIMIT 1"):
         (coverage,) = rows(connection, f"SELECT {', '.join(f'count({slot})' for slot in slots)} FROM records")
         raise InputError(
             "No record has a forecast from every listed model and baseline, so they cannot be compared.",

@@ -1,19 +1,10 @@
 """Several rows of one id, settled into one."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from brier_report.base.database import Connection, rows, value
 from brier_report.base.errors import InputError
 from brier_report.base.text import quoted
-
-
-@dataclass(frozen=True)
-class Settled:
-    relation: str  # one row for each id, with a column `conflict`
-    repeated: int  # rows dropped that agree with the one kept
-    replaced: int  # rows dropped because another ranks first
 
 
 def has_repeats(connection: Connection, relation: str, key: str) -> bool:
@@ -25,10 +16,17 @@ def has_repeats(connection: Connection, relation: str, key: str) -> bool:
 
 
 def settle(
-    connection: Connection, name: str, relation: str, key: str, ranking: list[str], values: list[str]
-) -> Settled:
-    """Keep the row that `ranking` puts first. It is in conflict where rows tied for first differ in `values`.
+    connection: Connection,
+    name: str,
+    relation: str,
+    key: str,
+    ranking: list[str],
+    values: list[str],
+    in_conflict: dict[str, str],
+) -> tuple[str, dict[str, int]]:
+    """Keep the row that `ranking` puts first. Returns those rows, and counts of the others.
 
+    Where rows tied for first differ in `values`, the columns of `in_conflict` take its SQL.
     A row whose key is NULL stands alone. Among rows that agree, the spelling kept does not depend on their order.
     """
     order = f"ORDER BY {', '.join(ranking)}" if ranking else ""
@@ -53,13 +51,9 @@ def settle(
             f"Several rows of the {name} have the id {quoted(example)}, a long number that has lost its last digits.",
             "A spreadsheet or a float column does that. Export the ids again, as text.",
         )
-    repeated, replaced = rows(
-        connection,
-        f"""SELECT coalesce(sum(tied_rows - 1) FILTER (NOT conflict), 0), coalesce(sum(all_rows - tied_rows), 0)
-        FROM {name}_kept""",
-    )[0]
-    single = (
-        f"SELECT * EXCLUDE (settle_key), false AS conflict FROM {name}_rows ANTI JOIN {name}_keys USING (settle_key)"
-    )
-    kept = f"SELECT * EXCLUDE (settle_key, all_rows, tied_rows) FROM {name}_kept"
-    return Settled(f"({single} UNION ALL {kept})", int(repeated), int(replaced))
+    dropped = "coalesce(sum(tied_rows - 1) FILTER (NOT conflict), 0), coalesce(sum(all_rows - tied_rows), 0)"
+    repeated, replaced = rows(connection, f"SELECT {dropped} FROM {name}_kept")[0]
+    single = f"SELECT * EXCLUDE (settle_key) FROM {name}_rows ANTI JOIN {name}_keys USING (settle_key)"
+    marked = ", ".join(f"if(conflict, {sql}, {column}) AS {column}" for column, sql in in_conflict.items())
+    kept = f"SELECT * EXCLUDE (settle_key, all_rows, tied_rows, conflict) REPLACE ({marked}) FROM {name}_kept"
+    return f"({single} UNION ALL {kept})", {f"repeated_{name}": repeated, f"replaced_{name}": replaced}

@@ -1,6 +1,7 @@
 """Several forecast rows of one id to one record: repeats, revisions, hindsight, and a long table's models."""
 
 from brier_report.base.database import Connection, value
+from brier_report.evidence.columns import FIRST, model
 from brier_report.params.schema import Params
 from brier_report.records.decoder import ForecastRows
 from brier_report.records.follow_up import hindsight
@@ -23,11 +24,9 @@ def one_row_each(connection: Connection, params: Params, found: ForecastRows, re
     meant = [name for name in found.columns if not name.startswith(spellings) and not name.endswith("_local")]
     values = [sql for name in meant for sql in numbers.get(name, [name])]
     ranking = [f"issued_at {'DESC' if given.keep == 'last' else 'ASC'} NULLS FIRST"] if given.keep else []
-    settled = settle(connection, "forecasts", relation, key, ranking, values)
-    found.counts |= {"repeated_forecasts": settled.repeated, "replaced_forecasts": settled.replaced}
-    relation = f"""(SELECT * EXCLUDE (conflict) REPLACE (
-        CASE WHEN conflict THEN 'conflicting_forecasts'::reason ELSE fault END AS fault,
-        CASE WHEN NOT conflict THEN fault_detail END AS fault_detail) FROM {settled.relation})"""
+    in_conflict = {"fault": "'conflicting_forecasts'::reason", "fault_detail": "NULL"}
+    relation, counts = settle(connection, "forecasts", relation, key, ranking, values, in_conflict)
+    found.counts |= counts
     return _side_by_side(connection, params, found, relation) if given.model else relation
 
 
@@ -47,14 +46,14 @@ def _without_hindsight(connection: Connection, params: Params, found: ForecastRo
 def _side_by_side(connection: Connection, params: Params, found: ForecastRows, relation: str) -> str:
     """A record takes its dates and groups from the first listed model that has a row for it."""
     issued = [name for name in found.columns if name.startswith("issued_")]
-    own = ("id", "model", "probability_1", "written_1", "fault", "fault_detail", "rounded", *issued)
+    own = ("id", "model", *FIRST, "fault", "fault_detail", "rounded", *issued)
     columns = ["id", "min(row) AS row", "bool_or(rounded) AS rounded"]
     columns += [f"arg_min_null({name}, coalesce(model, 0)) AS {name}" for name in found.columns if name not in own]
     # An outcome must follow every model's forecast.
     columns += [f"arg_max({name}, (issued_at, model)) AS {name}" for name in issued]
-    for position in range(1, len(found.models) + 1):
-        for name in ("probability", "written"):
-            columns.append(f"any_value(CASE WHEN model = {position} THEN {name}_1 END) AS {name}_{position}")
+    for place in range(len(found.models)):
+        for read, name in zip(FIRST, model(place), strict=True):
+            columns.append(f"any_value(CASE WHEN model = {place + 1} THEN {read} END) AS {name}")
     shared = ["min(weight::DOUBLE) <> max(weight::DOUBLE)"] if params.forecasts.weight else []
     shared += ["min(cluster) <> max(cluster)"] if params.forecasts.cluster else []
     if found.issued and params.has_window:

@@ -6,8 +6,8 @@ from brier_report.base.database import Connection, Query, first_of, from_zone, l
 from brier_report.base.errors import InputError
 from brier_report.base.text import quoted
 from brier_report.params.schema import Params
+from brier_report.records.labels import MISSING
 from brier_report.records.moments import Moment
-from brier_report.records.numbers import MISSING
 
 PERIOD_FORMATS = {
     "year": "strftime({0}, '%Y')",
@@ -62,14 +62,15 @@ class Calendar:
         self._zone = params.timezone
         self._shapes: dict[str, _Shape] = {}
         for cell in cells:
-            untidy = f"CASE WHEN ltrim({_plain_clock(cell)}, '0:') <> '' THEN 'clocked' ELSE 'untidy' END"
-            kind = first_of(
+            clocked = f"regexp_full_match({cell}, '{_CLOCKED}') AND ltrim(split_part({cell}, ' ', 2), '0:') <> ''"
+            untidy = f"CASE WHEN {clocked} THEN 'clocked' ELSE 'untidy' END"
+            form = first_of(
                 [(f"NOT {_is_iso(cell)}", untidy), (f"strlen({cell}) = 10", "'date'"), (_has_offset(cell), "'offset'")],
                 f"CASE WHEN ltrim({cell}[12:], '0:.') = '' THEN 'date' ELSE 'time' END",
             )
-            kinds = {k for (k,) in rows(connection, f"SELECT DISTINCT {kind} FROM {relation} WHERE {cell} IS NOT NULL")}
+            forms = {k for (k,) in rows(connection, f"SELECT DISTINCT {form} FROM {relation} WHERE {cell} IS NOT NULL")}
             self._shapes[cell] = _Shape(
-                bool(kinds & {"untidy", "clocked"}), "offset" in kinds, bool(kinds - {"untidy", "date"})
+                bool(forms & {"untidy", "clocked"}), "offset" in forms, bool(forms - {"untidy", "date"})
             )
         values = [
             f"SELECT DISTINCT {_stem(cell)} AS spelling, '{cell}' AS cell FROM {relation} WHERE NOT {_is_iso(cell)}"
@@ -113,15 +114,15 @@ class Calendar:
         self, connection: Connection, values: str, cells: dict[str, str], origin: str, stated: str | None
     ) -> None:
         connection.execute(f"CREATE TABLE {self._table}_parts AS {_split(f'({values})')}")
-        day_first = self._order(connection, cells, origin, stated) != "month_first"
-        day, month = ("a", "b") if day_first else ("b", "a")
-        parts = f"year, coalesce(month, {month}), coalesce(day, {day})"
         if stated == "year_first":
-            short_year = "a + if(a < 69, 2000, 1900)"
-            parts = f"if(short, {short_year}, if(a IS NULL, year, NULL)), coalesce(month, b), coalesce(day, year % 100)"
+            year = "if(short, a + if(a < 69, 2000, 1900), if(a IS NULL, year, NULL))"
+            parts = f"{year}, coalesce(month, b), coalesce(day, year % 100)"
+        elif self._order(connection, cells, origin, stated) == "month_first":
+            parts = "year, coalesce(month, a), coalesce(day, b)"
+        else:
+            parts = "year, coalesce(month, b), coalesce(day, a)"
         date = f"try(make_date({parts}))::TIMESTAMP"
-        start = f"CASE WHEN year BETWEEN 1600 AND 2999 THEN {date} + to_microseconds(micros) END"
-        start = f"coalesce(counted, {start})"
+        start = f"coalesce(counted, CASE WHEN year BETWEEN 1600 AND 2999 THEN {date} + to_microseconds(micros) END)"
         connection.execute(
             f"""CREATE TABLE {self._table} AS SELECT spelling, cell, has_offset,
                 {{start: {start}, local: {start} + to_minutes(offset_minutes), bare: bare, blank: blank,
@@ -134,11 +135,9 @@ class Calendar:
             self._shapes[cell].offsets |= offsets
 
     def _order(self, connection: Connection, cells: dict[str, str], origin: str, stated: str | None) -> str | None:
-        if stated == "year_first":
-            return stated
         if not stated:
             self._refuse_if_year_may_lead(connection, origin)
-        kind = first_of(
+        form = first_of(
             [
                 ("a > 12 AND a <= 31 AND b <= 12", "'day_first'"),
                 ("b > 12 AND b <= 31 AND a <= 12", "'month_first'"),
@@ -147,7 +146,7 @@ class Calendar:
             ]
         )
         census = (
-            f"SELECT {kind}, count(*), min([spelling, cell]) FROM {self._table}_parts WHERE a IS NOT NULL GROUP BY 1"
+            f"SELECT {form}, count(*), min([spelling, cell]) FROM {self._table}_parts WHERE a IS NOT NULL GROUP BY 1"
         )
         counts, examples = {}, {}
         for found, count, (spelling, cell) in rows(connection, census):
@@ -208,10 +207,6 @@ def _is_iso(cell: str) -> str:
     return f"regexp_full_match({cell}, '{_ISO}')"
 
 
-def _plain_clock(cell: str) -> str:
-    return f"CASE WHEN regexp_full_match({cell}, '{_CLOCKED}') THEN split_part({cell}, ' ', 2) END"
-
-
 def _stem(cell: str) -> str:
     """A spelling less its plain clock, which a cast can read. A million times then need only their few dates parsed."""
     return f"CASE WHEN regexp_full_match({cell}, '{_CLOCKED}') THEN split_part({cell}, ' ', 1) ELSE {cell} END"
@@ -259,10 +254,7 @@ def _split(values: str) -> str:
     year_text = "CASE WHEN year_first THEN ends[1] ELSE ends[2] END"
     year = f"""CASE WHEN strlen({year_text}) = 2 THEN {whole(year_text)} + if({whole(year_text)} < 69, 2000, 1900)
         ELSE {whole(year_text)} END"""
-    hour = (
-        f"CASE clock.half WHEN 'a' THEN {part('hour')} % 12 WHEN 'p' THEN {part('hour')} % 12 + 12 ELSE "
-        f"{part('hour')} END"
-    )
+    hour = f"if(clock.half = '', {part('hour')}, {part('hour')} % 12 + if(clock.half = 'p', 12, 0))"
     offset = f"if(clock.sign = '-', -1, 1) * ({part('zone_hour')} * 60 + {part('zone_minute')})"
     fraction = "coalesce(floor(try_cast(replace(clock.fraction, ',', '.') AS DOUBLE) * 1e6 + 0.01), 0)::BIGINT"
     real_clock = f"{part('hour')} <= if(clock.half = '', 24, 12) AND {part('minute')} < 60 AND {part('second')} <= 60"

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from brier_report.base.database import Connection, connect, first_of, literal, parquet, rows, value
+from brier_report.base.database import Connection, connect, literal, parquet, rows, value
 from brier_report.base.errors import InputError, MissingColumnError
 from brier_report.base.provenance import InputFile
 from brier_report.base.spelling import group_key, name_key
 from brier_report.base.text import printable
 from brier_report.evaluation import arrays
+from brier_report.evidence import columns
 from brier_report.evidence.cohorts import Cohort
 from brier_report.evidence.evidence import Evidence
 from brier_report.evidence.manifest import History, Manifest, Recalibration
@@ -43,7 +44,7 @@ class Past:
         if not cohort.key:
             return self.pooled
         tests = [
-            f"{group_key(f'cohort_{index + 1}')} = {group_key(literal(cohort.key[grouping.column]))}"
+            f"{group_key(columns.cohort(index))} = {group_key(literal(cohort.key[grouping.column]))}"
             for index, grouping in enumerate(self.evidence.params.cohorts.by)
         ]
         own = self._summary(connection, " AND ".join(tests)) if tests else None
@@ -64,7 +65,7 @@ class Past:
                 count(*) FILTER (excluded = 'late'), count(*) FILTER (excluded = 'evaluated')
             FROM history WHERE {condition}""",
         )[0]
-        rate = BINARY.totals(evidence, "probability_1").rate
+        rate = BINARY.totals(evidence, columns.FIRST.value).rate
         return History(
             records=records,
             events=events,
@@ -115,24 +116,20 @@ def load_past(connection: Connection, params: Params, manifest: Manifest, folder
         raise InputError(f"In the history, {printable(path.name)}:", str(error)) from None
 
     found = classified.manifest
-    first = (
-        value(connection, "SELECT min(issued_at)::VARCHAR FROM records WHERE status <> 'invalid'")
-        if params.forecasts.issued_at
-        else None
-    )
+    first = None
+    if params.forecasts.issued_at:
+        first = value(connection, "SELECT min(issued_at)::VARCHAR FROM records WHERE status <> 'invalid'")
     # History that states no window of its own is taken to have the one under evaluation.
     assumed = f"issued_by + {interval(params.event.horizon)}" if params.event.horizon and not own.has_window else "NULL"
     # The later of the two: counting early events while their non-events wait would raise the rate.
     known = f"greatest(known_at, {assumed})"
     late = f"coalesce({known}, issued_by) >= TIMESTAMP '{first}'" if first else "false"
     comparable = _ids_are_comparable((params, manifest), (own, found), path)
-    exclusions = [
-        (_overlap(connection, params, sink, path) if comparable else "false", "'evaluated'"),
-        (late, "'late'"),
-    ]
+    overlap = _overlap(connection, params, own, sink, path) if comparable else "false"
     connection.execute(
         f"""CREATE TABLE history AS SELECT * EXCLUDE (file_row_number) FROM (
-            SELECT *, file_row_number, {known} IS NOT NULL AS dated, {first_of(exclusions)} AS excluded
+            SELECT *, file_row_number, {known} IS NOT NULL AS dated,
+                CASE WHEN {overlap} THEN 'evaluated' WHEN {late} THEN 'late' END AS excluded
             FROM {parquet(sink)} WHERE status = 'scored') ORDER BY file_row_number"""
     )
     dated = not value(connection, "SELECT count(*) FROM history WHERE excluded IS NULL AND NOT dated")
@@ -162,15 +159,13 @@ def _ids_are_comparable(evaluated: tuple[Params, Manifest], past: tuple[Params, 
     return bool(our_id and their_id) or ours == theirs
 
 
-def _overlap(connection: Connection, params: Params, sink: Path, path: Path) -> str:
+def _overlap(connection: Connection, params: Params, past_params: Params, sink: Path, path: Path) -> str:
     """SQL: whether a past record, or its outcome, is under evaluation. Ids that nearly match are refused."""
-
-    def outcome_key(relation: str) -> str:
-        # Where events recur, an id's earlier windows have outcomes of their own.
-        is_shared = "outcome_id" in connection.sql(f"FROM {relation}").columns and not params.event.recurring
-        return "outcome_id" if is_shared else "id"
-
-    keys = sorted({("id", "id"), (outcome_key(parquet(sink)), outcome_key("records"))})
+    keys = [("id", "id")]
+    # Where events recur, an id's earlier windows have outcomes of their own.
+    if (past_params.shares_outcomes or params.shares_outcomes) and not params.event.recurring:
+        theirs, ours = ("outcome_id" if side.shares_outcomes else "id" for side in (past_params, params))
+        keys.append((theirs, ours))
     if params.forecasts.id and not params.outcomes.exact_ids:
         for theirs, ours in keys:
             past, now = f"(SELECT {theirs} AS key FROM {parquet(sink)})", f"(SELECT {ours} AS key FROM records)"
@@ -187,7 +182,7 @@ def _refuse_a_copy(connection: Connection, path: Path) -> None:
     """
     step = 1 + value(connection, "SELECT count(*) FROM records") // _MOST_COMPARED
     ours, theirs = (
-        f"""(SELECT round(probability_1::DOUBLE, 9) AS p, any_value(outcome) AS y FROM {source}
+        f"""(SELECT round({columns.FIRST.value}::DOUBLE, 9) AS p, any_value(outcome) AS y FROM {source}
         AND hash(p) % {step} = 0 GROUP BY p HAVING count(*) = 1)"""
         for source in ("records WHERE status = 'scored'", "history WHERE excluded IS NULL")
     )

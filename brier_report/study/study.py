@@ -16,7 +16,8 @@ from brier_report.evidence.manifest import Manifest
 from brier_report.kinds import kind_of
 from brier_report.params.files import Settings, load_params, make_params
 from brier_report.params.schema import Params
-from brier_report.records.classify import Frames, classify
+from brier_report.records.classify import classify
+from brier_report.records.inputs import Frames
 from brier_report.study.history import Past, load_past
 
 ParamsSource = str | os.PathLike[str] | Mapping[str, Any]

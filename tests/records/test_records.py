@@ -261,7 +261,7 @@ def test_a_table_that_is_classified_in_blocks_keeps_every_record(study, monkeypa
     lines = [f"R{number},0.{number % 10},{number % 2}" for number in range(40)]
     data = "\n".join(["id,p,y", *lines, ",0.5,1", "R40,0.5,"])
     params = study(data, {"o.csv": "\n".join(["id,p,y", *reversed(lines)])}, outcomes=outcomes)
-    monkeypatch.setattr("brier_report.records.classify.BLOCK_ROWS", 9)
+    monkeypatch.setattr("brier_report.records.join.BLOCK_ROWS", 9)
     score = sum((Fraction(number % 10, 10) - number % 2) ** 2 for number in range(40)) / 40
     for results in (brier_report.check(params), brier_report.open_report(params).results):
         assert (results.counts.scored, results.counts.pending, results.counts.invalid) == (40, 1, 1)

@@ -1,7 +1,6 @@
 """What each outcome label or amount means."""
 
 import re
-from dataclasses import dataclass
 
 from brier_report import limits
 from brier_report.base.database import Connection, Query, among, first_of, literal, rows
@@ -15,6 +14,7 @@ from brier_report.records.decoder import Answers, Says
 from brier_report.records.labels import NUMERIC, PENDING, is_one_of
 
 _YES, _NO = ["1", "true", "yes"], ["0", "false", "no"]
+_SAYS = {"positive": Says.EVENT, "negative": Says.NON_EVENT, "pending": Says.PENDING, "void": Says.VOID}
 
 # Ways to say that there is no answer: words, signs alone, spreadsheets' errors and surveys' codes.
 _NO_ANSWER = re.compile(
@@ -47,15 +47,8 @@ def read_answers(cells: Cells, query: Query, params: Params, selected: str) -> A
         ]
         labels, none_is_plain = Labels(), False
     else:
-        spelt = read_labels(cells.connection, cells.table.relation, query.sql, cell, selected, event, cells.where(name))
-        cases = [
-            (among(cell, spelt.negative), Says.NON_EVENT),
-            (among(cell, spelt.positive), Says.EVENT),
-            (f"{cell} IS NULL OR {among(cell, spelt.pending)}", Says.PENDING),
-            (among(cell, spelt.void), Says.VOID),
-        ]
-        labels, none_is_plain = spelt.described, spelt.none_is_plain
-    said = query.add(first_of([(condition, str(kind)) for condition, kind in cases], str(Says.UNKNOWN)))
+        cases, labels, none_is_plain = _read_labels(cells, name, f"{query.sql} WHERE {selected}", event)
+    said = query.add(first_of([(condition, str(says)) for condition, says in cases], str(Says.UNKNOWN)))
     if not none_is_plain and "none" not in map(str.lower, event.pending):
         _refuse_if_none_may_be_negative(cells, name, f"{query.sql} WHERE {selected}", said)
     return Answers(said, labels)
@@ -75,89 +68,85 @@ def _refuse_if_none_may_be_negative(cells: Cells, name: str, source: str, said: 
         )
 
 
-@dataclass(frozen=True)
-class Spellings:
-    """The outcome column's values, as written, by what they mean."""
-
-    positive: list[str]
-    negative: list[str]
-    pending: list[str]
-    void: list[str]
-    described: Labels
-    none_is_plain: bool  # it is absent, or can only be a gap
-
-
-def read_labels(
-    connection: Connection, whole: str, in_scope: str, cell: str, selected: str, event: Event, where: str
-) -> Spellings:
-    """Labels in use are the `selected` rows of `in_scope`. The `whole` table shows that a stated one is spelt right."""
-    census = rows(
-        connection,
-        f"""SELECT spelling, {label_key("spelling")} FROM (
-            SELECT {cell} AS spelling, count(*) AS n FROM {in_scope} WHERE {selected} AND {cell} IS NOT NULL
-            GROUP BY 1 LIMIT {limits.LABELS + 1}) ORDER BY n DESC, spelling""",
-    )
-    if len(census) > limits.LABELS:
+def _read_labels(cells: Cells, name: str, source: str, event: Event) -> tuple[list[tuple[str, Says]], Labels, bool]:
+    """What the labels in `source` say, how the report gives them, and whether `none` is absent or can only be a gap."""
+    assert isinstance(event.positive, list)
+    cell = cells.table[name]
+    census = f"SELECT {cell} AS spelling, count(*) AS n FROM {source} AND {cell} IS NOT NULL GROUP BY 1"
+    keyed = f"SELECT spelling, {label_key('spelling')} FROM ({census} LIMIT {limits.LABELS + 1})"
+    keys = dict(rows(cells.connection, f"{keyed} ORDER BY n DESC, spelling"))
+    if len(keys) > limits.LABELS:
         raise InputError(
-            f"{where} has more than {limits.LABELS:,} different values, so they are not labels.",
+            f"{cells.where(name)} has more than {limits.LABELS:,} different values, so they are not labels.",
             "For an amount, state event.positive: {above: ...}.",
         )
-    assert isinstance(event.positive, list)
-    stated = {"positive": event.positive, "negative": event.negative, "pending": event.pending, "void": event.void}
-    meanings: dict[str, str] = {}
-    keys = {role: _keys(connection, labels) for role, labels in stated.items()}
-    for role, labels in stated.items():
-        for label, key in zip(labels, keys[role], strict=True):
-            if meanings.setdefault(key, role) != role:
-                raise InputError(f"The label {quoted(label)} is in both event.{meanings[key]} and event.{role}.")
+    in_use: dict[str, str] = {}
+    for spelling, key in keys.items():
+        in_use.setdefault(key, spelling)
+    roles = _roles(cells.connection, event)
+    unlisted = [key for key in in_use if key not in roles]
+    if event.positive and unlisted:
+        _require_positives(cells, name, event.positive, in_use)
+    inferred = bool(event.positive and not event.negative and unlisted)
+    if inferred:
+        positives = [key for key, role in roles.items() if role == "positive"]
+        roles[_only_negative(cells.where(name), {key: in_use[key] for key in unlisted}, positives)] = "negative"
+
+    def in_role(role: str) -> list[str]:
+        return [spelling for key, spelling in in_use.items() if roles.get(key) == role]
+
+    described = Labels(
+        positive=event.positive or in_role("positive") or _YES,
+        negative=event.negative or in_role("negative") or ([] if event.positive else _NO),
+        negative_inferred=inferred,
+    )
+    cases = [(among(cell, [each for each in keys if roles.get(keys[each]) == role]), _SAYS[role]) for role in _SAYS]
+    says_no = any(roles.get(key) == "negative" for key in in_use if key in _NO)
+    nothing_is_known = not event.positive and not in_role("positive")
+    return [*cases, (f"{cell} IS NULL", Says.PENDING)], described, "none" not in in_use or says_no or nothing_is_known
+
+
+def _roles(connection: Connection, event: Event) -> dict[str, str]:
+    """The list in which each label's key stands, by default or as stated."""
     defaults = dict.fromkeys(PENDING, "pending")
     if not event.positive:
         defaults |= dict.fromkeys(_YES, "positive") | dict.fromkeys(_NO, "negative")
-    meanings = defaults | meanings
+    stated: dict[str, str] = {}
+    for role in _SAYS:
+        for label, key in _keys(connection, getattr(event, role)):
+            if stated.setdefault(key, role) != role:
+                raise InputError(f"The label {quoted(label)} is in both event.{stated[key]} and event.{role}.")
+    return defaults | stated
 
-    in_use: dict[str, str] = {}
-    for spelling, key in census:
-        in_use.setdefault(key, spelling)
-    others = [key for key in in_use if key not in meanings]
-    found = set(in_use)
-    if others and not found.issuperset(keys["positive"]):
-        everywhere = f"SELECT DISTINCT {cell} AS spelling FROM {whole} LIMIT {limits.LABELS}"
-        found |= {key for (key,) in rows(connection, f"SELECT {label_key('spelling')} FROM ({everywhere})")}
-    unseen = [label for label, key in zip(event.positive, keys["positive"], strict=True) if key not in found]
-    if unseen and others:
+
+def _require_positives(cells: Cells, name: str, positives: list[str], in_use: dict[str, str]) -> None:
+    """The whole table, with the rows that are not in use, shows that a stated label is spelt right."""
+    unseen = [(label, key) for label, key in _keys(cells.connection, positives) if key not in in_use]
+    if not unseen:
+        return
+    everywhere = f"SELECT DISTINCT {cells.table[name]} AS spelling FROM {cells.table.relation} LIMIT {limits.LABELS}"
+    found = {key for (key,) in rows(cells.connection, f"SELECT {label_key('spelling')} FROM ({everywhere})")}
+    if absent := [label for label, key in unseen if key not in found]:
         raise InputError(
-            f"{where} never holds the positive label {listed(unseen)}. It holds {listed(in_use.values())}.",
+            f"{cells.where(name)} never holds the positive label {listed(absent)}. It holds {listed(in_use.values())}.",
             "Correct event.positive. If there really are no events, list the other labels in event.negative.",
         )
-    inferred = bool(event.positive and not event.negative and others)
-    if inferred and len(others) > 1:
+
+
+def _only_negative(where: str, unlisted: dict[str, str], positives: list[str]) -> str:
+    """The key of the one unlisted label, if it can be taken for the negative."""
+    key, *others = unlisted
+    if others:
         raise InputError(
-            f"{where} holds several labels besides the positive one: {listed(in_use[key] for key in others)}.",
+            f"{where} holds several labels besides the positive one: {listed(unlisted.values())}.",
             "List each in event.negative, event.pending or event.void.",
         )
-    if inferred and not _may_be_negative(others[0], keys["positive"]):
+    if not _may_be_negative(key, positives):
         raise InputError(
-            f"{where} holds {quoted(in_use[others[0]])} besides the positive label, and that may not mean no event.",
+            f"{where} holds {quoted(unlisted[key])} besides the positive label, and that may not mean no event.",
             "List it in event.positive, event.negative, event.pending or event.void.",
         )
-    if inferred:
-        meanings[others[0]] = "negative"
-
-    def spelt(role: str) -> list[str]:
-        return [spelling for spelling, key in census if meanings.get(key) == role]
-
-    def shown(role: str, default: list[str]) -> list[str]:
-        return stated[role] or [spelling for key, spelling in in_use.items() if meanings.get(key) == role] or default
-
-    described = Labels(
-        positive=shown("positive", _YES),
-        negative=shown("negative", [] if event.positive else _NO),
-        negative_inferred=inferred,
-    )
-    says_no = any(meanings.get(key) == "negative" for key in in_use if key in _NO)
-    nothing_is_known = not event.positive and not spelt("positive")
-    none_is_plain = "none" not in in_use or says_no or nothing_is_known
-    return Spellings(spelt("positive"), spelt("negative"), spelt("pending"), spelt("void"), described, none_is_plain)
+    return key
 
 
 def _may_be_negative(key: str, positives: list[str]) -> bool:
@@ -173,8 +162,6 @@ def _may_be_negative(key: str, positives: list[str]) -> bool:
     return not (_NO_ANSWER.fullmatch(words(key)) or _NO_ANSWER_CODE.fullmatch(key))
 
 
-def _keys(connection: Connection, labels: list[str]) -> list[str]:
-    if not labels:
-        return []
-    query = f"SELECT {label_key('label')} FROM unnest([{', '.join(map(literal, labels))}]) AS stated(label)"
-    return [key for (key,) in rows(connection, query)]
+def _keys(connection: Connection, labels: list[str]) -> list[tuple[str, str]]:
+    stated = f"unnest([{', '.join(map(literal, labels))}]) AS stated(label)"
+    return rows(connection, f"SELECT label, {label_key('label')} FROM {stated}") if labels else []

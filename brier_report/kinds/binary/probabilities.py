@@ -9,6 +9,7 @@ from brier_report.base.database import rows, value
 from brier_report.base.errors import InputError
 from brier_report.base.spelling import name_key
 from brier_report.base.text import quoted
+from brier_report.evidence import columns
 from brier_report.params.schema import Params
 from brier_report.records import numbers
 from brier_report.records.cells import Cells
@@ -20,31 +21,29 @@ _USUAL_SHARE = 0.25  # of values up to 1, in other files, at which a file of not
 _LEAST_CHANCE = 0.001
 
 
-def probability_slots(params: Params) -> list[tuple[str, str, str]]:
-    """Each column of probabilities: its name in the records, that of its text as written, and its name in the file."""
-    slots = [(f"probability_{i}", f"written_{i}", name) for i, name in enumerate(params.forecasts.probability, 1)]
-    return slots + [
-        (f"baseline_{i}", f"written_baseline_{i}", name) for i, name in enumerate(params.baseline_columns, 1)
-    ]
+def _slots(params: Params) -> list[tuple[columns.ForecastColumns, str]]:
+    """Each column of probabilities: its names in the records, and its name in the file."""
+    models, baselines = params.forecasts.probability, params.baseline_columns
+    return list(zip(columns.forecasts(len(models), len(baselines)), [*models, *baselines], strict=True))
 
 
 def read_probabilities(cells: Cells, params: Params, found: ForecastRows) -> list[Fault]:
     given, model = params.forecasts, found.columns.get("model")
     opposite = set(map(name_key, given.complement))
-    slots = probability_slots(params)
+    slots = _slots(params)
     faults: list[Fault] = []
-    for _, _, name in slots if given.scale is None else ():
+    for _, name in slots if given.scale is None else ():
         _refuse_unstated_scale(cells, found, name, given.missing)
     rounded = []
-    for slot, written, name in slots:
+    for slot, name in slots:
         complement = "true" if name_key(name) in opposite else "false"
         flipped = [str(i + 1) for i, each in enumerate(found.models) if name_key(each) in opposite]
-        if model and slot == "probability_1" and flipped and complement == "false":
+        if model and slot == columns.FIRST and flipped and complement == "false":
             complement = f"{model} IN ({', '.join(flipped)})"
         cell = cells.table[name]
         read = numbers.probability(found.query, cell, given.scale, given.missing, complement)
-        found.columns[slot] = read.text
-        found.columns[written] = f"CASE WHEN {cell} IS DISTINCT FROM {read.text} THEN {cell} END"
+        found.columns[slot.value] = read.text
+        found.columns[slot.written] = f"CASE WHEN {cell} IS DISTINCT FROM {read.text} THEN {cell} END"
         faults.append((read.invalid, "bad_probability", name))
         rounded.append(read.rounded)
     found.columns["rounded"] = " OR ".join(rounded)
@@ -100,19 +99,19 @@ def refuse_unlikely_percentages(cells: Cells, params: Params, found: ForecastRow
     source = f"{found.query.sql} ASOF JOIN (VALUES {starts}) files(file, rows_before) ON row > rows_before"
     if len(names) == 1:
         source = f"(SELECT *, 0 AS file FROM {found.query.sql})"
-    for slot, _, name in probability_slots(params):
-        model = found.columns.get("model", "NULL") if slot == "probability_1" else "NULL"
+    for slot, name in _slots(params):
+        model = found.columns.get("model", "NULL") if slot == columns.FIRST else "NULL"
         cell = cells.table[name]
         number = f"try_cast(replace({cell}, ',', '.') AS DOUBLE)"
         census = rows(
             cells.connection,
             f"""SELECT file, {model}, count(*), count(*) FILTER ({number} <= 1), coalesce(max({number}), 0)
-            FROM {source} WHERE {found.columns[slot]} IS NOT NULL GROUP BY ALL ORDER BY ALL""",
+            FROM {source} WHERE {found.columns[slot.value]} IS NOT NULL GROUP BY ALL ORDER BY ALL""",
         )
         groups = [_Values(*row) for row in census]
         for group in (each for each in groups if each.small == each.count and each.largest > 0):
             ids = f"SELECT {found.columns['id']} FROM {source} WHERE file = {group.file}"
-            support = _support(cells, f"probability_{group.model}" if group.model else slot, ids)
+            support = _support(cells, (columns.model(group.model - 1) if group.model else slot).value, ids)
             if support < _TELLING and (support < -_TELLING or not _is_like_other_files(group, groups)):
                 whose = f" for {quoted(found.models[group.model - 1])}" if group.model else ""
                 raise InputError(

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from simulated import COMMON, RARE, Random, Setting, arguments, draw, expit, of_five, table
+from simulated import COMMON, RARE, Random, Setting, arguments, draw, expit, of_eighty, of_five, shuffled, table
 
 import brier_report
 from brier_report.evaluation import segments
@@ -38,7 +38,7 @@ class Trial:
 
 def flags(setting: Setting, odds: float, random: Random) -> bool:
     """Whether a report flags any sound segment; or, if the first segment's true odds are scaled, that one rightly."""
-    records = setting.size * (5 if setting.cluster_sizes else 1)
+    records = len(setting.units)
     codes = np.arange(records) * SEGMENTS // records
     scored = draw(setting, random, np.where(codes == 0, np.log(odds), 0))
     groups = Groups("group", [str(code) for code in range(SEGMENTS)], codes)
@@ -145,6 +145,15 @@ TRIALS = [
     rival_trial("1,050 records, rare, lognormal weights", Setting("", RARE, 1050, sigma=0.75)),
     rival_trial("1,050 records, rare, case-control weights", Setting("", RARE, 1050, case_control=True)),
     rival_trial("210 clusters of 5, rare", replace(CLUSTERS, size=210)),
+    flag_trial("15 events each, in clusters of 5", replace(CLUSTERS, size=1280), 0.02),
+    flag_trial(
+        "15 events each, in 4 clusters of 80", replace(CLUSTERS, size=80, cluster_sizes=of_eighty, correlation=0.1), 8
+    ),
+    flag_trial("30 events each, in uneven clusters", replace(CLUSTERS, size=2000, cluster_sizes=shuffled), 0.01),
+    flag_trial("50 events each, on 30 dates", replace(SERIES, size=600, per_date=35), 0.01),
+    flag_trial("7 events each, on 30 dates", replace(SERIES, size=600, per_date=5), 10),
+    flag_trial("7 events each, on 7 dates with 7-day windows", Setting("", RARE, 140, window=7, per_date=20), 30),
+    flag_trial("12 events each, on one date", replace(SERIES, size=20, per_date=250), 30),
 ]
 
 

@@ -12,7 +12,7 @@ from simulated import COMMON, RARE, RIVAL_NOISE, SPREAD, Random, Setting, argume
 from brier_report.results import Estimate
 from brier_report.stats import calibration, decisions, isotonic, losses, ranking
 from brier_report.stats.logistic import Regression
-from brier_report.stats.pending import dependence_factor, expected_events
+from brier_report.stats.pending import Luck, expected_events
 from brier_report.stats.sample import Sample, ScoredEvents
 from brier_report.stats.uncertainty import Floats
 
@@ -128,9 +128,7 @@ def coverage(setting: Setting, runs: int, random: Random) -> dict[str, str]:
         # The plain range assumes calibration, and a pending record has no outcome to be sampled by.
         if setting.is_calibrated and not setting.case_control:
             pending, sample = draw(setting, random), scored.sample(0)
-            found["Events range"] = expected_events(
-                pending.forecasts[0], pending.design.w, sample.design, dependence_factor(sample)
-            )
+            found["Events range"] = expected_events(pending.forecasts[0], pending.design, Luck.of(sample))
             true["Events range"] = float((pending.design.w * pending.design.y).sum())
         asked += len(found)
         withheld += sum(estimate.low is None for estimate in found.values())

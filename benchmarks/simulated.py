@@ -20,6 +20,7 @@ from brier_report.stats.uncertainty import Codes, Floats, Plan, ones
 SEED = 20_270_104
 SPREAD = 1.2  # of the true log odds, which gives an AUC near 0.78
 RIVAL_NOISE = 0.7
+DATE_SHARE = 0.2  # of the latent variance, that the records of one date have in common
 COMMON, RARE = -1.1, -3.6  # mean log odds, for event rates near 30% and 5%
 
 _NORMAL = np.linspace(-8, 8, 16_001)
@@ -32,7 +33,7 @@ Random = np.random.Generator
 class Setting:
     name: str
     centre: float
-    size: int  # records, or clusters
+    size: int  # records, clusters or dates
     sigma: float = 0.0  # of lognormal weights
     case_control: bool = False
     cluster_sizes: Callable[[int], Codes] | None = None
@@ -40,6 +41,8 @@ class Setting:
     window: int = 0  # serial: how many dates one outcome spans
     shift: float = 0.0  # the forecasts' log odds are the true ones, stretched about their centre and then shifted
     stretch: float = 1.0
+    places: int | None = None  # to which the forecasts are rounded
+    per_date: int = 1  # serial: the records of one date, if there are several
 
     @property
     def plan(self) -> Plan:
@@ -47,6 +50,11 @@ class Setting:
         if self.window:
             return Plan("serial", weighted=weighted, overlap=self.window)
         return Plan("clustered" if self.cluster_sizes else "independent", weighted=weighted)
+
+    @property
+    def units(self) -> Codes:
+        """Each record's cluster or date."""
+        return np.repeat(np.arange(self.size), self.cluster_sizes(self.size) if self.cluster_sizes else self.per_date)
 
     @property
     def is_calibrated(self) -> bool:
@@ -58,6 +66,16 @@ class Setting:
 
 def of_five(count: int) -> Codes:
     return np.full(count, 5)
+
+
+def of_eighty(count: int) -> Codes:
+    return np.full(count, 80)
+
+
+@cache
+def shuffled(count: int) -> Codes:
+    """Uneven sizes, in no order."""
+    return np.random.default_rng(SEED).permutation(uneven(count))
 
 
 @cache
@@ -75,18 +93,23 @@ def normals(setting: Setting, units: Codes, random: Random) -> Floats:
     """A standard normal for each record, with the setting's dependence."""
     if setting.window:
         taps = setting.correlation ** np.arange(40) if setting.correlation else np.ones(setting.window)
-        shocks = random.standard_normal(len(units) + len(taps) - 1)
-        return np.convolve(shocks, taps / np.sqrt((taps * taps).sum()), "valid")
+        shocks = random.standard_normal(setting.size + len(taps) - 1)
+        series = np.convolve(shocks, taps / np.sqrt((taps * taps).sum()), "valid")
+        if setting.per_date == 1:
+            return series
+        return math.sqrt(DATE_SHARE) * series[units] + math.sqrt(1 - DATE_SHARE) * random.standard_normal(len(units))
     shared, own = random.standard_normal(setting.size)[units], random.standard_normal(len(units))
     return math.sqrt(setting.correlation) * shared + math.sqrt(1 - setting.correlation) * own
 
 
 def draw(setting: Setting, random: Random, drift: Floats | float = 0.0) -> ScoredEvents:
     """The forecasts and a noisier rival's. `drift` is added to the true log odds."""
-    units = np.repeat(np.arange(setting.size), setting.cluster_sizes(setting.size) if setting.cluster_sizes else 1)
+    units = setting.units
     signal, noise, luck = (normals(setting, units, random) for _ in range(3))
     log_odds = setting.forecast_log_odds(signal)
     p, rival = expit(log_odds), expit(log_odds + RIVAL_NOISE * noise)
+    if setting.places is not None:
+        p = p.round(setting.places)
     y = np.interp(luck, _NORMAL, _CDF) < expit(setting.centre + SPREAD * signal + drift)
     w = random.lognormal(0, setting.sigma, len(y)) if setting.sigma else ones(len(y))
     if setting.case_control:

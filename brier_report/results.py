@@ -247,12 +247,23 @@ class Workload:
 
 
 @dataclass(frozen=True)
+class CertainForecasts:
+    """Pending forecasts of 0, or of 1, which no shift can move. They get the event rate of like scored `records`."""
+
+    forecast: int
+    pending: int
+    records: int
+    rate: Estimate
+
+
+@dataclass(frozen=True)
 class Adjustment:
     """The recent scored records whose bias corrects the pending forecasts."""
 
     since: str | None  # the first of their periods, or None if they are all the scored records
-    records: int
+    records: int  # those that the intercept rests on, so none with a forecast of 0 or 1
     intercept: Estimate
+    certain: list[CertainForecasts] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,7 @@ class Arrays(Generic[S]):
 def load(evidence: Evidence, layout: Layout[S], status: str, size: int) -> Arrays[S]:
     params, is_scored = evidence.params, status == "scored"
     relation = evidence.having(status)
-    is_clustered = is_scored and evidence.manifest.clustered_by and not params.serial
+    is_clustered = evidence.manifest.clustered_by and not params.serial
     ranking = evidence.query(_cluster_ranks, relation) if is_clustered else None
     forecasts = [
         {f"{column}_{place}": sql for place, sql in enumerate(layout.numbers(params, column))}

@@ -1,14 +1,17 @@
 """Each model's figures within the groups of a column, and the flags over them."""
 
+import math
 from dataclasses import replace
 
 from brier_report.base.threads import Task, results_of
 from brier_report.evaluation.arrays import Groups
 from brier_report.evaluation.baselines import Reference
 from brier_report.evaluation.scorer import AnyScorer
-from brier_report.results import Segment
+from brier_report.results import Segment, Verdict
 from brier_report.stats.losses import Pair, Scored
 from brier_report.stats.uncertainty import Codes, holm, verdict
+
+_BIAS_FLAGS: dict[Verdict | None, str] = {"higher": "forecasts_too_low", "lower": "forecasts_too_high"}
 
 
 def by_group(
@@ -47,7 +50,8 @@ def flagged(segments: list[Segment], level: float) -> list[Segment]:
     found = []
     for segment, p_difference, p_ratio in zip(segments, adjusted[::2], adjusted[1::2], strict=True):
         flags = ["worse_than_baseline"] if verdict(segment.difference.value, p_difference, level) == "higher" else []
-        ratio = verdict((segment.observed_to_expected.value or 0) - 1, p_ratio, level)
-        flags += {"higher": ["forecasts_too_low"], "lower": ["forecasts_too_high"]}.get(ratio or "", [])
+        ratio = segment.observed_to_expected.value  # None where no event is expected, so that any is too many
+        if bias := _BIAS_FLAGS.get(verdict(math.inf if ratio is None else ratio - 1, p_ratio, level)):
+            flags.append(bias)
         found.append(replace(segment, flags=flags))
     return found

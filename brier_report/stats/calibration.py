@@ -19,12 +19,13 @@ _SPREAD_BINS = 50
 def observed_to_expected(sample: Sample) -> Estimate:
     """Σ wy / Σ wp for the sample. Above 1, its forecasts are too low.
 
-    It is tested against 1 however few the events. The interval is on the cube root scale, where a count is near normal.
+    It is tested against 1 however few the events, and even where none is expected and it has no value. The interval is
+    on the cube root scale, where a count is nearly normal.
     """
     design = sample.design
     expected = design.mean(sample.p)
     if expected < 1e-100:
-        return undefined("the forecasts expect no event")
+        return Estimate(None, p_value=sample.bias_p_value, why="the forecasts expect no event")
     ratio = design.rate / expected
     found = design.estimate(ratio, (design.y - ratio * sample.p) / expected, "cube root", null=1)
     return confirmed(found, 1, sample.bias_p_value, design.plan.level, lowest=0)

@@ -11,6 +11,7 @@ from statistics import NormalDist
 import numpy as np
 
 from brier_report.results import Estimate
+from brier_report.stats.correlation import Correlation
 from brier_report.stats.events import Events
 from brier_report.stats.student import critical_value
 from brier_report.stats.tails import gap_p_value
@@ -19,8 +20,14 @@ from brier_report.stats.uncertainty import Design, Floats
 _WEAKEST_Z = 0.5  # keeps an interval finite as its p-value nears 1
 
 
-def outcomes_p_value(design: Events, chances: Floats, stakes: Floats | float = 1.0) -> float:
-    """Whether the weighted sum of `stakes` over the events is what it would be if each event had these chances."""
+def outcomes_p_value(
+    design: Events, chances: Floats, stakes: Floats | float = 1.0, correlation: Correlation | None = None
+) -> float:
+    """Whether Σ w × stakes × y is what it would be if each event had these chances.
+
+    Args:
+        correlation: The whole cohort's, where these rows are a part of it. It serves if they cannot show their own.
+    """
     residual = design.y - chances
     residual *= stakes
     gap = design.mean(residual) * design.total
@@ -32,9 +39,14 @@ def outcomes_p_value(design: Events, chances: Floats, stakes: Floats | float = 1
     p_value = gap_p_value(gap, sizes, chances, design.w if design.pooled else 1.0)
     if design.units is None:
         return p_value
-    if design.shortage:
+    if not design.shortage:
+        factor = design.dependence(residual)
+    elif correlation:
+        # A surplus of the rarer outcome can show that it came in one lump. A dearth shows nothing.
+        is_surplus = (gap > 0) == (design.rate < 0.5)
+        factor = max(correlation.factor(design, chances), design.dependence(residual) if is_surplus else 1.0)
+    else:
         return max(p_value, _all_or_none_p_value(design, gap, np.broadcast_to(sizes, len(chances)), chances))
-    factor = design.dependence(residual)
     return max(p_value, gap_p_value(gap, sizes * factor, chances, 1 / factor)) if factor > 1 else p_value
 
 

@@ -87,6 +87,10 @@ class Events(Design):
         return Shortage.EFFECTIVE_NON_EVENTS if non_events < FEWEST_EVENTS - 1e-9 else None
 
     @property
+    def _is_ample(self) -> bool:
+        return min(self.class_units) >= _AMPLE_EVENTS
+
+    @property
     def _is_always_lumpy(self) -> bool:
         """Under weights that leave few effective events, a few records make most of every statistic's error."""
         return self.plan.weighted and min(self.effective_classes) < 2 * FEWEST_EVENTS

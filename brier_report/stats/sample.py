@@ -7,6 +7,7 @@ import numpy as np
 
 from brier_report.results import Curve
 from brier_report.stats.claims import outcomes_p_value
+from brier_report.stats.correlation import Correlation
 from brier_report.stats.events import Events
 from brier_report.stats.losses import Forecast, Losses, Scored
 from brier_report.stats.stretches import Stretches
@@ -68,9 +69,10 @@ class Sample(Losses):
 
     design: Events
     p: Floats
+    correlation: Correlation | None = None  # the whole cohort's, where these rows are a part of it
 
     def subset(self, index: Index) -> "Sample":
-        return Sample(self.design.subset(index), self.p[index])
+        return Sample(self.design.subset(index), self.p[index], self.correlation)
 
     @cached_property
     def loss(self) -> Floats:
@@ -79,7 +81,7 @@ class Sample(Losses):
     @cached_property
     def bias_p_value(self) -> float:
         """Of the events against the number that these forecasts expect."""
-        return outcomes_p_value(self.design, self.p)
+        return outcomes_p_value(self.design, self.p, correlation=self.correlation)
 
     def loss_of(self, other: Forecast) -> Floats:
         return squared_errors(other, self.design.y)
@@ -124,9 +126,14 @@ class Sample(Losses):
 class ScoredEvents(Scored):
     design: Events
     forecasts: list[Floats]
+    whole: "ScoredEvents | None" = None  # the cohort, where these rows are a part of it
 
     def subset(self, index: Index) -> "ScoredEvents":
-        return ScoredEvents(self.design.subset(index), [column[index] for column in self.forecasts])
+        return ScoredEvents(self.design.subset(index), [column[index] for column in self.forecasts], self.whole or self)
+
+    @cached_property
+    def correlations(self) -> list[Correlation | None]:
+        return [Correlation.of(self.design, column) for column in self.forecasts]
 
     def rows(self, position: int) -> Sample:
         return Sample(self.design, self.forecasts[position])
@@ -135,7 +142,8 @@ class ScoredEvents(Scored):
         p, design = self.forecasts[position], self.design
         if not design.plan.is_simple:
             order = np.argsort(p)
-            return Sample(design.subset(order), p[order])
+            correlation = self.whole.correlations[position] if self.whole and design.shortage else None
+            return Sample(design.subset(order), p[order], correlation)
         # The bits of a float that is not negative sort as its value does, and leave one free for the outcome.
         keys = p.view(np.uint64) << np.uint64(1)
         keys |= design.y

@@ -105,6 +105,10 @@ class Design:
         return self.error_shortage
 
     @property
+    def _is_ample(self) -> bool:
+        return True
+
+    @property
     def _is_always_lumpy(self) -> bool:
         return False
 
@@ -126,7 +130,12 @@ class Design:
         if self.plan.kind != "serial":
             return self._ranks
         places: Codes = self.units - self.units.min()
-        return places // math.ceil(max(2 * self.plan.overlap, math.cbrt(int(places.max()) + 1)))
+        return places // self.block_length
+
+    @property
+    def block_length(self) -> int:
+        assert self.units is not None
+        return math.ceil(max(2 * self.plan.overlap, math.cbrt(int(np.ptp(self.units)) + 1)))
 
     @cached_property
     def degrees_of_freedom(self) -> int:
@@ -167,14 +176,15 @@ class Design:
 
     def _lumpy_freedom(self, influence: Floats, terms: Floats) -> int:
         """A variance that a few units dominate is known only as well as those few can tell it."""
-        if self.plan.is_simple:
+        if self.plan.is_simple and self._is_ample:
             return self.degrees_of_freedom
         if self.plan.kind == "serial":
             terms = cast("Floats", np.bincount(self.blocks, self.w * influence))
         squares = np.square(terms / max(float(terms.max()), -float(terms.min()), 1e-300))
         if not squares.any():
             return self.degrees_of_freedom
-        return min(self.degrees_of_freedom, max(_LEAST_LUMPY_FREEDOM, _whole(2 * kish(squares) - 2)))
+        worth = float(squares.sum()) ** 2 / dot(squares, squares / self.w) if self.pooled else kish(squares)
+        return min(self.degrees_of_freedom, max(_LEAST_LUMPY_FREEDOM, _whole(2 * worth - 2)))
 
     def estimate(
         self,
@@ -261,7 +271,7 @@ class Design:
             return self.estimate(share, influence, "logit", over=[among], lumpy=True)
         if why := (whole or self).why_no_inference:
             return Estimate(share, why_no_interval=why)
-        return _wilson(self.count(hit & inside), size, self.plan.level)
+        return wilson(self.count(hit & inside), size, self.plan.level)
 
 
 def ones(size: int) -> Floats:
@@ -304,7 +314,8 @@ _SCALES: dict[str, tuple[Any, Any, Any]] = {
 }
 
 
-def _wilson(hits: int, size: int, level: float) -> Estimate:
+def wilson(hits: float, size: float, level: float) -> Estimate:
+    """The share hits / size, with Wilson's interval: every rate from which it lies within z standard errors."""
     share, z = hits / size, critical_value(level, math.inf)
     se = math.sqrt(share * (1 - share) / size)
     centre, reach = share + z * z / (2 * size), z * math.hypot(se, z / (2 * size))

@@ -115,7 +115,9 @@ def test_each_statistic_survives_degenerate_arrays(rng):
             calibration.observed_to_expected(sample),
             calibration.spiegelhalter_z(sample),
             decisions.decide(sample, 0.3, None),
-            pending.expected_events(q, w, design, pending.dependence_factor(sample)),
+            pending.expected_events(q, design, luck := pending.Luck.of(sample)),
+            *pending.certain_forecasts(sample, q, luck),
+            calibration.observed_to_expected(ScoredEvents(design, [p]).subset(slice(7)).sample(0)),
         ]
     assert_sound(json.loads(json.dumps(plain(found), allow_nan=False)))
 

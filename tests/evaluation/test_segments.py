@@ -163,3 +163,12 @@ def test_periods(days, period, label):
     found = {each.value: each.brier.value for each in results.models[0].periods}
     assert found == approx(((frame.p - frame.y) ** 2).groupby(labels).mean().to_dict())
     assert list(found) == sorted(found)
+
+
+@pytest.mark.parametrize("keys", [{}, {"cluster": "group"}, {"issued_at": "day", "serial": True}])
+@pytest.mark.parametrize(("events", "flags"), [(9, ["forecasts_too_low"]), (0, [])])
+def test_a_group_forecast_at_0_is_too_low_if_it_has_events(keys, events, flags):
+    frame = with_a_group(50, 0, events).assign(group=np.arange(450) // 3, day=pd.date_range("2020-01-01", periods=450))
+    odd = evaluated(frame, segments=["kind"], **keys).models[0].segments[0]
+    assert odd.flags == flags
+    assert (odd.observed_to_expected.value, odd.observed_to_expected.p_value) == (None, 0 if events else 1)

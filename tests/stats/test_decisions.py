@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn import metrics
 from support.samples import designs, error_of_mean, evaluated, forecasts, scored, weightings, weights
 
-from brier_report.stats.pending import expected_events
+from brier_report.stats.pending import Luck, expected_events
 
 
 @designs
@@ -79,7 +79,7 @@ def test_the_workload_adds_up_by_segment_and_by_period(weight):
 def test_the_range_of_events_holds_small_counts_too(size):
     design = scored(np.zeros(40), np.arange(40) % 2).design
     for p in (0.002, 0.01, 0.02, 0.06, 0.1, 0.3, 0.9, 0.99):
-        found = expected_events(np.full(size, p), np.ones(size), design, 1)
+        found = expected_events(np.full(size, p), scored([p] * size, [0] * size).design, Luck(design))
         count = stats.binom(size, p)
         assert count.cdf(found.high) - count.cdf(np.ceil(found.low) - 1) > 0.93
         assert found.high - found.low < count.ppf(0.975) - count.ppf(0.025) + 2.5

@@ -7,7 +7,7 @@ import numpy as np
 from brier_report.evaluation.arrays import Arrays, Groups
 from brier_report.results import Adjustment, Estimate, PendingProfile, Segment, Workload, undefined
 from brier_report.stats.logistic import Regression
-from brier_report.stats.pending import adjusted_events, dependence_factor, expected_events
+from brier_report.stats.pending import Luck, adjusted_events, certain_forecasts, expected_events
 from brier_report.stats.sample import Sample, ScoredEvents
 from brier_report.stats.uncertainty import Design, Floats, Index
 
@@ -21,35 +21,40 @@ class Outlook:
     """One model's pending forecasts, and what the scored records say about them."""
 
     p: Floats
-    w: Floats
-    scored: Design
-    factor: float
+    pending: Design
+    luck: Luck
     adjustment: Adjustment | None
 
     def expected(self, rows: Index = _EVERY_ROW) -> Estimate:
-        return expected_events(self.p[rows], self.w[rows], self.scored, self.factor)
+        return expected_events(self.p[rows], self.pending.subset(rows), self.luck)
 
     def adjusted(self, rows: Index = _EVERY_ROW) -> Estimate:
-        if self.adjustment is None:
+        adjustment, shortage = self.adjustment, self.luck.scored.shortage
+        if adjustment is None:
             return self.expected(rows)
-        if self.scored.shortage:
-            return undefined(f"there are {self.scored.shortage.words}")
-        return adjusted_events(self.p[rows], self.w[rows], self.scored, self.factor, self.adjustment.intercept)
+        if shortage:
+            return undefined(f"there are {shortage.words}")
+        rated = sum(certain.pending for certain in adjustment.certain if certain.records)
+        if adjustment.intercept.low is None and rated < len(self.p):
+            return undefined("the calibration intercept has no interval")
+        return adjusted_events(self.p[rows], self.pending.subset(rows), self.luck, adjustment)
 
 
 def outlook(
     scored: Arrays[ScoredEvents], pending: Arrays[ScoredEvents], position: int, sample: Sample, intercept: Estimate
 ) -> Outlook:
     """`sample` and `intercept` are the model's, on all the scored records."""
-    p, w = pending.scored.forecasts[position], pending.scored.design.w
+    p, design = pending.scored.forecasts[position], pending.scored.design
     if not len(p):
-        return Outlook(p, w, sample.design, 1.0, None)
-    adjustment = _recent(scored, position, len(p)) or Adjustment(None, sample.design.n, intercept)
-    return Outlook(p, w, sample.design, dependence_factor(sample), adjustment)
+        return Outlook(p, design, Luck(sample.design), None)
+    luck = Luck.of(sample)
+    since, recent, shift = _recent(scored, position, len(p)) or (None, sample, intercept)
+    records = recent.design.count((recent.p > 0) & (recent.p < 1))
+    return Outlook(p, design, luck, Adjustment(since, records, shift, certain_forecasts(recent, p, luck)))
 
 
-def _recent(scored: Arrays[ScoredEvents], position: int, pending: int) -> Adjustment | None:
-    """The bias of the fewest latest periods that can measure it, or None if that takes them all.
+def _recent(scored: Arrays[ScoredEvents], position: int, pending: int) -> tuple[str, Sample, Estimate] | None:
+    """The fewest latest periods that can measure the bias: the first, their records and their intercept. None for all.
 
     They hold as many records as are pending, or a quarter of those scored, lest the shift's error swamp the range.
     """
@@ -67,8 +72,9 @@ def _recent(scored: Arrays[ScoredEvents], position: int, pending: int) -> Adjust
         if recent.design.shortage or recent.design.degrees_of_freedom < _RECENT_FREEDOM:
             continue
         if min(recent.design.effective_classes) >= _RECENT_EVENTS:
-            intercept = Regression(recent.sample(0)).estimate(free_slope=False)
-            return None if intercept.low is None else Adjustment(groups.names[first], recent.design.n, intercept)
+            sample = recent.sample(0)
+            intercept = Regression(sample).estimate(free_slope=False)
+            return None if intercept.low is None else (groups.names[first], sample, intercept)
     return None
 
 

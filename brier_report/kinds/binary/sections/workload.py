@@ -3,8 +3,8 @@
 from brier_report.base.text import counted, named
 from brier_report.presentation.blocks import Block, Heading, Paragraph, Table
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
-from brier_report.presentation.words import ABSENT, amount, in_prose, interval, ratio
-from brier_report.results import Adjustment, Estimate
+from brier_report.presentation.words import ABSENT, amount, in_prose, interval, percent, ratio
+from brier_report.results import Adjustment, CertainForecasts, Estimate
 
 
 def blocks(cohort: EvaluatedCohort) -> list[Block]:
@@ -49,23 +49,46 @@ def _events(cohort: EvaluatedCohort, coming: Estimate) -> str:
 
 def _correction(cohort: EvaluatedCohort, adjustment: Adjustment) -> list[str]:
     shift, plain_sum = adjustment.intercept, amount(cohort.model.expected_pending_events.value)
-    basis = f"the {counted(adjustment.records, 'scored record')}"
-    if adjustment.since:
-        basis += f" issued from {adjustment.since} on"
-    if shift.low is not None and shift.low > 0:
-        reading = "were too low, so expect more than"
-    elif shift.high is not None and shift.high < 0:
-        reading = "were too high, so expect fewer than"
-    else:
-        reading = "showed no clear bias either way, so the count may fall on either side of"
-    sentences = [
-        f"On {basis}, the forecasts {reading} their plain sum of {plain_sum}.",
-        f"Each forecast’s log odds are shifted by those records’ calibration intercept, {in_prose(shift, ratio)}.",
-        "The range allows for the error of that shift, but not for a bias that changes.",
-    ]
+    issued = f" issued from {adjustment.since} on" if adjustment.since else ""
+    sentences = []
+    if shift.low is not None and shift.high is not None:
+        basis = f"{counted(adjustment.records, 'scored record')}{issued}"
+        if cohort.model.certain_forecasts:
+            basis += " with a forecast other than 0 or 1"
+        reading, outlook = _reading(shift.low, shift.high)
+        # With a second correction, the shift alone does not say which way the count moves.
+        ending = "" if adjustment.certain else f", so {outlook} their plain sum of {plain_sum}"
+        sentences += [
+            f"On the {basis}, the forecasts {reading}{ending}.",
+            f"Each forecast’s log odds are shifted by those records’ calibration intercept, {in_prose(shift, ratio)}.",
+        ]
+    if adjustment.certain:
+        sentences += [_certain(each, issued) for each in adjustment.certain]
+        sentences.append(f"The plain sum of the forecasts is {plain_sum}.")
+    correction = "those corrections" if adjustment.certain else "that shift"
+    sentences.append(f"The range allows for the error of {correction}, but not for a bias that changes.")
     if cohort.is_provisional:
         sentences.append("If events resolve sooner than non-events, the scored records overstate what is to come.")
     return sentences
+
+
+def _reading(low: float, high: float) -> tuple[str, str]:
+    """What the intercept's interval says of the forecasts, and of the count to come."""
+    if low > 0:
+        return "were too low", "expect more than"
+    if high < 0:
+        return "were too high", "expect fewer than"
+    return "showed no clear bias either way", "the count may fall on either side of"
+
+
+def _certain(certain: CertainForecasts, issued: str) -> str:
+    pending = f"the {counted(certain.pending, 'pending forecast')} of {certain.forecast}"
+    if not certain.records:
+        return f"No scored record{issued} had a forecast of {certain.forecast}, so nothing corrects {pending}."
+    return (
+        f"On the {counted(certain.records, 'scored record')}{issued} with a forecast of {certain.forecast}, the event "
+        f"rate was {percent(certain.rate.value)}, and that rate stands in for {pending}."
+    )
 
 
 def _so_far(cohort: EvaluatedCohort) -> str:

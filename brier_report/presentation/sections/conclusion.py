@@ -2,7 +2,7 @@
 
 from brier_report.base.text import counted, named
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
-from brier_report.presentation.words import exact, interval, score, signed
+from brier_report.presentation.words import amount, exact, interval, plain, score, signed
 
 _ASSUMING = {
     "independent": "if the records are independent",
@@ -16,7 +16,7 @@ def conclusion(cohort: EvaluatedCohort) -> str:
     if not cohort.has_score:
         cause = "carries any weight" if counts.scored else "can be scored"
         return f"No record of the {counts.records:,} here {cause}, so there is no Brier score and no comparison."
-    return " ".join(filter(None, [_comparison(cohort), _strength(cohort), _own_rate(cohort)]))
+    return " ".join(filter(None, [_comparison(cohort), _strength(cohort), _own_rate(cohort), _bias(cohort)]))
 
 
 def _comparison(cohort: EvaluatedCohort) -> str:
@@ -68,3 +68,21 @@ def _own_rate(cohort: EvaluatedCohort) -> str:
         f"The forecasts do not beat a constant set after the fact to these records’ own {cohort.base_rate}, "
         f"which scores {score(own.brier.value)}."
     )
+
+
+def _bias(cohort: EvaluatedCohort) -> str:
+    """The one verdict that records too few for an interval can bear."""
+    if not (cohort.is_only_total_tested and cohort.bias):
+        return ""
+    results, observed = cohort.results, counted(cohort.results.counts.events, "event")
+    if results.uncertainty.weighted:
+        observed = f"{_events(results.observed_events)} weighted events"
+    return (
+        f"A separate test needs no minimum of events, and finds the forecasts {cohort.bias} on the whole: {observed} "
+        f"against {_events(cohort.model.expected_events.value or 0)} expected, a gap that chance is unlikely to "
+        f"explain, {_ASSUMING[results.uncertainty.kind]}."
+    )
+
+
+def _events(number: float) -> str:
+    return plain(number, digits=3) if number < 10 else amount(number)

@@ -7,6 +7,7 @@ from brier_report.evidence.manifest import Manifest
 from brier_report.params.schema import Params, Range
 from brier_report.presentation.words import AFTER_THE_FACT, Convention, any_of, level_name
 from brier_report.results import NOT_GIVEN, Comparison, Model, Results
+from brier_report.stats.uncertainty import verdict
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,19 @@ class EvaluatedCohort:
     @property
     def has_intervals(self) -> bool:
         return self.results.uncertainty.why_none is None
+
+    @property
+    def is_only_total_tested(self) -> bool:
+        """Records too few for an interval are still tested against the number of events that the forecasts expect."""
+        ratio = self.model.observed_to_expected
+        return ratio.low is None and ratio.p_value is not None
+
+    @property
+    def bias(self) -> str | None:
+        """The words for what that test found, if it is clear."""
+        ratio = self.model.observed_to_expected
+        events = verdict((ratio.value or 0) - 1, ratio.p_value, self.results.uncertainty.level)
+        return {"higher": "too low", "lower": "too high"}[events] if events in ("higher", "lower") else None
 
     @property
     def level(self) -> str:

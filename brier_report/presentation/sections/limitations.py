@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from brier_report.base.text import are, counted, joined, named
 from brier_report.presentation.blocks import Block, Bullets, Heading, Paragraph
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
-from brier_report.presentation.words import area, in_prose, percent, plain
+from brier_report.presentation.words import amount, area, in_prose, percent, plain
 
 ALWAYS = (
     "A low Brier score does not prove that the probabilities are calibrated, nor that acting on them brings any "
@@ -64,12 +64,8 @@ def warnings(cohort: EvaluatedCohort) -> Iterator[str]:
 def _cautions(cohort: EvaluatedCohort) -> Iterator[str]:
     params, counts, uncertainty = cohort.params, cohort.results.counts, cohort.results.uncertainty
     unit = "cluster" if uncertainty.kind == "clustered" else "record"
-    classes = f"{counted(uncertainty.event_units, unit)} with the event and {uncertainty.non_event_units:,} without"
-    if cohort.has_score and not cohort.has_intervals:
-        numbers = f": {classes}" if cohort.has_event_rate else ""
-        yield f"There are {uncertainty.why_none}, so there is no interval, test or verdict{numbers}."
-    elif cohort.has_score and 0 < min(uncertainty.event_units, uncertainty.non_event_units) < _FEW_EVENTS:
-        yield f"With only {classes}, the intervals are approximate and may be too narrow."
+    if cohort.has_score:
+        yield from _about_numbers(cohort, unit)
     freedom = uncertainty.degrees_of_freedom
     if freedom and freedom < _FEW_DEGREES_OF_FREEDOM and (uncertainty.weighted or uncertainty.kind != "independent"):
         few = f"The {unit}s are few, or a few of them carry the weight"
@@ -111,6 +107,24 @@ def _cautions(cohort: EvaluatedCohort) -> Iterator[str]:
         )
     if not cohort.manifest.has_ids:
         yield "Records have no id. They are known by their row, so repeats cannot be found."
+
+
+def _about_numbers(cohort: EvaluatedCohort, unit: str) -> Iterator[str]:
+    uncertainty = cohort.results.uncertainty
+    classes = f"{counted(uncertainty.event_units, unit)} with the event and {uncertainty.non_event_units:,} without"
+    fewest: float = min(uncertainty.event_units, uncertainty.non_event_units)
+    events, non_events = uncertainty.effective_events, uncertainty.effective_non_events
+    if fewest and events is not None and non_events is not None:
+        classes += f" (worth {amount(events)} and {amount(non_events)} of equal weight)"
+        fewest = round(min(events, non_events), 1)  # as it is shown
+    if not cohort.has_intervals:
+        numbers = f": {classes}" if cohort.has_event_rate else ""
+        text = f"There are {uncertainty.why_none}, so there is no interval, and no verdict against a baseline{numbers}."
+        if cohort.is_only_total_tested:
+            text += " The number of events is still tested against the number that the forecasts expect."
+        yield text
+    elif 0 < fewest < _FEW_EVENTS:
+        yield f"With only {classes}, the intervals are approximate and may be too narrow."
 
 
 def _about_baselines(cohort: EvaluatedCohort) -> Iterator[str]:

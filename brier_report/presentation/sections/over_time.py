@@ -25,7 +25,7 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     rate_chart = Chart(
         "rate_over_time",
         lambda: groups.trend(names, "Probability", rate, forecast),
-        "The event rate and the mean forecast. A lasting gap between them is drift.",
+        "The event rate and the mean forecast. A gap that opens and lasts suggests drift.",
         f"Event rate and mean forecast by {period}. The table below has the values.",
     )
     return [

@@ -4,7 +4,16 @@ from brier_report.base.text import counted
 from brier_report.presentation.blocks import Block, Bullets, Chart, Figures, Heading, Paragraph, Span, Table
 from brier_report.presentation.figures import curves
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
-from brier_report.presentation.words import ABSENT, in_prose, interval, missing_intervals, percent, ratio, score
+from brier_report.presentation.words import (
+    ABSENT,
+    in_prose,
+    interval,
+    missing_intervals,
+    p_value,
+    percent,
+    ratio,
+    score,
+)
 from brier_report.results import Band, Estimate, Model
 
 
@@ -20,7 +29,9 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         f"{percent(drawn.reliability.x[-1])}."
     )
     text = "Forecasts are calibrated if, of the records given 30%, about 30% have the event, and so on at every level."
-    if why_none:
+    if why_none and cohort.is_only_total_tested:
+        text += f" With {why_none}, only observed to expected is tested. The rest describes these records alone."
+    elif why_none:
         text += f" With {why_none}, what follows describes these records and says nothing about calibration."
     caption = _caption(cohort, has_band=drawn.consistency_low is not None)
     chart = Chart("reliability", lambda: curves.reliability(drawn, warning), caption, alt)
@@ -66,10 +77,19 @@ def _reading(estimate: Estimate, ideal: float, below: str, above: str) -> str:
     return f" Here {below if estimate.high < ideal else above}."
 
 
+def _overall(cohort: EvaluatedCohort) -> str:
+    found = cohort.model.observed_to_expected
+    if not cohort.is_only_total_tested:
+        return _reading(found, 1, "the forecasts were too high on the whole", "the forecasts were too low on the whole")
+    evidence = f"(p-value {p_value(found.p_value)})"
+    if cohort.bias:
+        return f" Here the forecasts were {cohort.bias} on the whole {evidence}."
+    return f" The test finds no clear bias {evidence}, which does not show that there is none."
+
+
 def _summaries(cohort: EvaluatedCohort) -> list[list[str | Span]]:
     model = cohort.model
-    high, low = "the forecasts were too high on the whole", "the forecasts were too low on the whole"
-    overall = _reading(model.observed_to_expected, 1, high, low)
+    overall = _overall(cohort)
     slope = _reading(model.slope, 1, "the forecasts were too extreme", "the forecasts were too cautious")
     intercept = _reading(model.intercept, 0, "the odds were too high", "the odds were too low")
     slope_mark = 1

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from brier_report.base.errors import InputError
 from brier_report.base.text import quoted
-from brier_report.sources.sample import TOTAL_WORDS, Sample
+from brier_report.sources.sample import SUMMARY_WORDS, TOTAL_WORDS, Sample
 
 LINES_NAMED = 10  # of those passed over in one file
 
@@ -18,6 +18,7 @@ class Mark(IntEnum):
     COMMENT = 2
     SAYS_TOTAL = 3
     SPANS_LINES = 4
+    SAYS_SUMMARY = 5
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,10 @@ class Layout:
 
 
 def total_mark(opening: str) -> str:
-    """SQL: the mark of a row whose first filled cell is `opening`. Its first letter spares most rows the pattern."""
-    initials = " OR ".join(f"ord({opening}) | 32 = {ord(letter)}" for letter in "tsgam ")
+    """SQL: the mark of a row whose first filled cell is `opening`. Its ends spare most rows the patterns."""
+    initials = " OR ".join(f"ord({opening}) | 32 = {ord(letter)}" for letter in "tsgamco ")
     says_total = f"regexp_full_match({opening}, '{TOTAL_WORDS}', 'i')"
-    return f"CASE WHEN {initials} THEN CASE WHEN {says_total} THEN {Mark.SAYS_TOTAL} END END"
+    says_either = f"regexp_full_match({opening}, '{TOTAL_WORDS}|{SUMMARY_WORDS}', 'i')"
+    mark = f"CASE WHEN {says_total} THEN {Mark.SAYS_TOTAL} ELSE {Mark.SAYS_SUMMARY} END"
+    return f"""CASE WHEN {initials} OR suffix({opening}, 'otal') OR suffix({opening}, 'OTAL')
+        THEN CASE WHEN {says_either} THEN {mark} END END"""

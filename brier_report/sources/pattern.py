@@ -35,6 +35,9 @@ def files_named(written: str, folder: Path) -> tuple[list[Path], list[str]]:
     if search.hidden:
         names = listed(sorted({hidden.name for hidden in search.hidden}), 5)
         notes.append(f"{quoted(written)} leaves out {names}: a wildcard passes over names that start with _ or a dot.")
+    if search.other_case:
+        names = listed(sorted({other.name for other in search.other_case}), 5)
+        notes.append(f"{quoted(written)} leaves out {names}: letter case counts, except in a file's ending.")
     if again := sorted(set(found) - set(files)):
         names = listed((file.name for file in again), 5)
         notes.append(
@@ -52,6 +55,7 @@ def files_named(written: str, folder: Path) -> tuple[list[Path], list[str]]:
 class _Search:
     def __init__(self) -> None:
         self.hidden: list[Path] = []
+        self.other_case: list[Path] = []
         self._entered: set[tuple[object, int]] = set()  # a link may lead back to a folder above it
 
     def matches(self, path: Path, parts: tuple[str, ...]) -> Iterator[Path]:
@@ -77,13 +81,22 @@ class _Search:
     def _children(self, folder: Path, part: str, folders_only: bool) -> Iterator[Path]:
         for name in sorted(os.listdir(folder)):
             child = folder / name
-            if not fnmatch(name, part) or (folders_only and os.path.isfile(child)):
+            if folders_only and os.path.isfile(child):
+                continue
+            if not (fnmatch(name, part) or fnmatch(_plain_ending(name), _plain_ending(part))):
+                if fnmatch(name.lower(), part.lower()):
+                    self.other_case.append(child)
                 continue
             is_partition = name.startswith("_") and "=" in name and os.path.isdir(child)
             if not name.startswith(("_", ".", "~$")) or part[0] == name[0] or is_partition:
                 yield child
             elif not _NEVER_DATA.fullmatch(name):
                 self.hidden.append(child)
+
+
+def _plain_ending(name: str) -> str:
+    """Programs write .csv or .CSV, as they please."""
+    return re.sub(r"\.\w+(\.gz)?$", lambda ending: ending[0].lower(), name, flags=re.IGNORECASE)
 
 
 def _mode(path: Path) -> int:

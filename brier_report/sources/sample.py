@@ -7,6 +7,16 @@ from functools import cache
 TOTAL_WORDS = (
     r"\s*((grand|sub) ?)?(totals?|totale|totaal|total g[eé]n[eé]ral|sum|summe|gesamt\w*|average|mean)( ?\(.*\))?\W*"
 )
+# Labels, each with the SQL aggregates that it may stand for.
+STATISTICS = {
+    r"min(imum)?\W*": ("min",),
+    r"max(imum)?\W*": ("max",),
+    r"median\W*": ("median",),
+    r"count\W*": ("count",),
+    r"(sd|std|st(d|andard)?\.? ?dev(iation)?)\W*": ("stddev_samp", "stddev_pop"),
+}
+# These are names too, more often than TOTAL_WORDS are, so only its figures make such a row a summary.
+SUMMARY_WORDS = rf"\s*({'|'.join(STATISTICS)}|all\W*|avg\W*|overall\W*|(sub-?)?total\b.*|.*[ -](sub)?total)"
 
 _BIT, _SHARE, _NUMBER = "0 or 1", "0 to 1", "any number"
 _FITS_UNDER = {_BIT: {_BIT, _SHARE, _NUMBER}, _SHARE: {_SHARE, _NUMBER}, _NUMBER: {_NUMBER}}
@@ -14,9 +24,9 @@ _GAPS = {"", ".", "na", "n/a", "#n/a", "nan", "null"}
 _NOTE_MARKS = (r"\w: ", r"^\(.*\)$", r"^[*©]", r"( \S+){3}\.$")
 
 
-def says_total(cells: Sequence[str]) -> bool:
+def says_total(cells: Sequence[str], words: str = TOTAL_WORDS) -> bool:
     opening = next((cell for cell in cells if cell.strip()), "")
-    return bool(re.fullmatch(TOTAL_WORDS, opening, re.IGNORECASE))
+    return bool(re.fullmatch(words, opening, re.IGNORECASE))
 
 
 def number_in(cell: str) -> float | None:
@@ -109,7 +119,8 @@ def _is_value(cell: str) -> bool:
 def _is_plain_row(row: list[str], names: list[str]) -> bool:
     is_comment = row[0].startswith("# ") and _is_lone_phrase(row)
     is_header = [cell.lower() for cell in row[: len(names)]] == names
-    return bool(re.search(r"\w", "".join(row))) and not (is_comment or is_header or says_total(row))
+    is_summary = says_total(row) or says_total(row, SUMMARY_WORDS)
+    return bool(re.search(r"\w", "".join(row))) and not (is_comment or is_header or is_summary)
 
 
 def _is_lone_phrase(row: list[str]) -> bool:

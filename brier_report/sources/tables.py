@@ -1,7 +1,6 @@
 """A path, a glob or a frame to one table of trimmed text that holds the named columns."""
 
 import csv
-import os
 import re
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -22,6 +21,7 @@ from brier_report.base.text import printable, quoted
 from brier_report.params.files import portable
 from brier_report.params.schema import Source
 from brier_report.sources.columns import Reading, Wanted
+from brier_report.sources.copies import Copies, FileRows
 from brier_report.sources.delimited import read_delimited
 from brier_report.sources.json_rows import looks_like_json, read_json
 from brier_report.sources.layout import LINES_NAMED, Layout
@@ -33,7 +33,6 @@ from brier_report.sources.typed import read_frame, read_parquet
 # bzip2, xz, zstd and 7-Zip
 _OTHER_COMPRESSION = (b"BZh9", b"\xfd7zX", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
 _MOST_NOTES = 20
-_TELLING_ROWS = 20  # different rows, which two files will not share by chance
 
 
 @dataclass
@@ -81,15 +80,16 @@ class Reader:
             paths, table.notes = files_named(source.path, self._folder)
             # Outcomes always have an id, and `init` has yet to choose one.
             copies_count_twice = role == "forecasts" and not source.id and names is not None and len(paths) > 1
-            seen: dict[object, Path] = {}
+            copies = Copies(self.connection)
             for path in paths:
                 start = table.next_rowid
                 with self._reading(role, path) as copy:
                     if layout := self._read_file(table, path, source, names, len(paths) == 1, copy):
                         remove_other_lines(self.connection, role, start, layout)
                         _note_other_lines(table, path, layout)
-                if self._count(table, path.name) and copies_count_twice:
-                    self._refuse_copy(role, start, path, seen)
+                if (count := self._count(table, path.name)) and copies_count_twice:
+                    own = f"FROM {role} WHERE rowid >= {start} AND rowid < {table.next_rowid}"
+                    copies.refuse_copy(FileRows(path, own, count), self._files[-1].result().sha256)
             if (more := len(table.notes) - _MOST_NOTES) > 0:
                 table.notes[_MOST_NOTES:] = [f"{table.origin} has {more:,} more notes on lines that were passed over."]
         self._finish(table)
@@ -160,19 +160,6 @@ class Reader:
             self._append(table, read_json(self.connection, text, wanted, copy))
             return None
         return read_delimited(self.connection, text, wanted, copy, partial(self._append, table))
-
-    def _refuse_copy(self, role: str, start: int, path: Path, seen: dict[object, Path]) -> None:
-        """Refuse the file just read if it has an earlier one's bytes, or its many rows in another format."""
-        hashes = f"SELECT hash(*COLUMNS('^c')) AS cells FROM {role} WHERE rowid >= {start}"
-        content = value(self.connection, f"SELECT sum(cells) FROM ({hashes})")
-        varied = f"SELECT count(*) = {_TELLING_ROWS} FROM (SELECT DISTINCT cells FROM ({hashes}) LIMIT {_TELLING_ROWS})"
-        earlier = seen.setdefault(content if value(self.connection, varied) else self._files[-1].result().sha256, path)
-        if earlier != path:
-            names = (printable(os.path.relpath(each, os.path.commonpath([earlier, path]))) for each in (earlier, path))
-            raise InputError(
-                f"{' and '.join(names)} hold the same rows. With no id, the copy would count twice.",
-                "Remove one, narrow the pattern, or name the id column with forecasts.id.",
-            )
 
     def _append(self, table: Table, reading: Reading, in_place: bool = False) -> str:
         """Returns SQL for the rows that were added."""

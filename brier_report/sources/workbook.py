@@ -61,7 +61,7 @@ def read_workbook(
     layout.pass_over_titles([line(at) for at in filled if at < index], lambda each: sample.could_be_record(each.cells))
     with copy.open("w", encoding="utf-8", newline="") as out:
         columns = [[_text(cells[at][position]) for at in body] for position in positions]
-        columns.append([next(str(cell)[:30] for cell in cells[at] if cell != "") for at in body])
+        columns.append([next(str(cell)[:200] for cell in cells[at] if cell != "") for at in body])
         csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(zip(*columns, strict=True))
     fields = {header[position]: f"f{position}" for position in positions}
     reading = Reading(csv_relation(copy, ",", [*fields.values(), "first_cell"]), fields, total_mark("first_cell"))

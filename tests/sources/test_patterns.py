@@ -79,3 +79,34 @@ def test_files_with_no_rows(tmp_path):
     assert [size for _, size in table.files] == [0, 0, 0, 4]
     with pytest.raises(InputError, match=r"e\.csv is empty"):
         load(tmp_path, {"e.csv": ""})
+
+
+def test_an_ending_matches_in_any_case(tmp_path):
+    files = dict.fromkeys(["s1.csv", "s2.CSV", "S3.csv"], FOUR_RECORDS)
+    assert names(load(tmp_path, files, "*.csv", id="id")[0]) == sorted(files, key=os.path.normcase)
+    table, _ = load(tmp_path, {}, "s*.CSV", id="id")
+    assert "S3.csv" in names(table) or 'leaves out "S3.csv"' in table.notes[0]  # Windows ignores all case
+
+
+MORE = "R30,0.5,1\nR31,0.5,1\n"
+
+
+@pytest.mark.parametrize("whole", [MANY + MORE, MANY.replace("y\n", "y\n" + MORE)])
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_a_file_that_is_another_with_rows_added_needs_an_id(tmp_path, whole, order):
+    with pytest.raises(InputError, match=f"Every row of {order[0]} is also in {order[1]}"):
+        load(tmp_path, dict(zip(order, [MANY, whole], strict=True)))
+
+
+def test_files_may_open_alike_or_share_coarse_rows(tmp_path):
+    coarse = [f"0.{digit},{y}\n" for digit in range(10) for y in (0, 1)]
+    files = {
+        "a": coarse[::-1],
+        "b": [*coarse[5:], *coarse * 2, *coarse[:5]],
+        "c": ["0.5,0\n"] * 30,
+        "d": ["0.5,0\n"] * 40,
+    }
+    assert (
+        len(load(tmp_path, {name: "p,y\n" + "".join(rows) for name, rows in files.items()}, wanted=["p", "y"])[1])
+        == 150
+    )

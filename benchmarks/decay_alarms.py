@@ -16,6 +16,8 @@ from brier_report.stats.events import Events
 from brier_report.stats.sample import ScoredEvents
 from brier_report.stats.uncertainty import Plan
 
+LEVEL = 1 - 0.05 / TESTS
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -34,6 +36,9 @@ SETTINGS = [
     Setting("100 and 100", 100, 100),
     Setting("3% events, 5,000 and 700", 5000, 700, log_odds=-4),
     Setting("steadily too high", 2000, 500, bias=1),
+    Setting("under 10 later events", 5000, 150, log_odds=-4),
+    Setting("under 10 later events, steadily too high", 2000, 200, log_odds=-4, bias=1.5),
+    Setting("under 10 later events, steadily too low", 5000, 200, log_odds=-4, bias=-1.5),
     Setting("uneven weights", 2000, 1000, log_odds=-2, weights=1),
     Setting("very uneven weights", 2000, 1000, log_odds=-2, weights=1.5),
     Setting("clusters of 20", 2000, 600, cluster_size=20),
@@ -50,7 +55,7 @@ def month(chance, setting, size, is_noise=False, shift=0.0):
     shock = 0 if units is None else chance.normal(0, 1, size)[units]
     y = chance.random(size) < expit(log_odds + shock + shift)
     p = expit((chance.permutation(log_odds) if is_noise else log_odds) + setting.bias)
-    plan = Plan("independent" if units is None else "clustered", 1 - 0.05 / TESTS, weighted=setting.weights > 0)
+    plan = Plan("independent" if units is None else "clustered", LEVEL, weighted=setting.weights > 0)
     design = Events(plan, chance.lognormal(0, setting.weights, size), units, y=y)
     return as_one_group(BINARY, ScoredEvents(design, [p]))
 
@@ -58,7 +63,8 @@ def month(chance, setting, size, is_noise=False, shift=0.0):
 def claim_rate(chance, setting, runs, **change):
     claims = 0
     for _ in range(runs):
-        found = shifts(month(chance, setting, setting.earlier), month(chance, setting, setting.later, **change))
+        earlier, later = month(chance, setting, setting.earlier), month(chance, setting, setting.later, **change)
+        found = shifts(earlier, later, LEVEL)
         claims += any(each.movement not in ("unclear", None) for each in found)
     return claims / runs
 

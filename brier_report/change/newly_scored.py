@@ -17,6 +17,7 @@ from brier_report.evidence.columns import FIRST
 from brier_report.evidence.evidence import Evidence
 from brier_report.evidence.manifest import Movement, NewlyScored, Shift, ShiftName
 from brier_report.results import Estimate, Segment
+from brier_report.stats.claims import agreeing
 from brier_report.stats.losses import Scored
 
 TESTS = 3  # they share one error rate
@@ -35,7 +36,7 @@ def newly_scored(old: Evidence, new: Evidence, scorer: AnyScorer) -> NewlyScored
         later=later.n if later else 0,
         told_by=told_by,
         provisional=_is_provisional(old) or _is_provisional(new),
-        shifts=shifts(earlier, later) if earlier and later else [],
+        shifts=shifts(earlier, later, float(level)) if earlier and later else [],
     )
 
 
@@ -75,10 +76,10 @@ def as_one_group(scorer: AnyScorer, scored: Scored) -> Segment:
     return by_group(scorer, scored, everyone, own_rate, [0])[0][0]
 
 
-def shifts(earlier: Segment, later: Segment) -> list[Shift]:
+def shifts(earlier: Segment, later: Segment, level: float) -> list[Shift]:
     sizes = min(earlier.events, earlier.n - earlier.events), min(later.events, later.n - later.events)
     return [
-        Shift(name=name, earlier=before.value, later=after.value, movement=_movement(name, before, after, sizes))
+        Shift(name=name, earlier=before.value, later=after.value, movement=_movement(name, before, after, sizes, level))
         for (name, before), after in zip(_tested(earlier).items(), _tested(later).values(), strict=True)
     ]
 
@@ -97,15 +98,21 @@ def _margin(errors: tuple[float, float], sizes: tuple[int, int]) -> float:
     return math.hypot(of_many, max(of_few, of_many * math.sqrt(many / few)))
 
 
-def _movement(name: ShiftName, before: Estimate, after: Estimate, sizes: tuple[int, int]) -> Movement | None:
+def _movement(
+    name: ShiftName, before: Estimate, after: Estimate, sizes: tuple[int, int], level: float
+) -> Movement | None:
     """Each side's error is read from the half of its interval that faces the other, so that skew is allowed for."""
+    has_own_intervals = before.low is not None and after.low is not None
+    if name == "observed_to_expected":
+        before, after = _bounded_by_test(before, level), _bounded_by_test(after, level)
     if before.value is None or after.value is None:
         return None
     gap = after.value - before.value
     before_end, after_end = (before.high, after.low) if gap > 0 else (before.low, after.high)
     if before_end is None or after_end is None:
         return None
-    if abs(gap) <= _margin((before_end - before.value, after_end - after.value), sizes):
+    errors = before_end - before.value, after_end - after.value
+    if abs(gap) <= (_margin(errors, sizes) if has_own_intervals else math.hypot(*errors)):
         return "unclear"
     if name != "observed_to_expected":
         return "better" if gap > 0 else "worse"
@@ -114,6 +121,13 @@ def _movement(name: ShiftName, before: Estimate, after: Estimate, sizes: tuple[i
     if not _bias(far) or _bias(near) == -_bias(far):
         return "changed"
     return "worse" if is_further else "better"
+
+
+def _bounded_by_test(ratio: Estimate, level: float) -> Estimate:
+    """Too few events give no interval, but their test against the forecasts can still bound the end that faces 1."""
+    if ratio.low is not None or ratio.p_value is None or ratio.p_value >= 1 - level:
+        return ratio
+    return agreeing(replace(ratio, low=-math.inf, high=math.inf), 1, ratio.p_value, level)
 
 
 def _bias(ratio: Estimate) -> int:

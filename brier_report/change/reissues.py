@@ -1,12 +1,15 @@
 """Which ids of two archives stand for another forecast in the later one, such as a borrower's a year on."""
 
-from brier_report.base.database import literal, value
+from brier_report.base.database import literal, rows, value
 from brier_report.change.conventions import Rule
+from brier_report.evidence.columns import FIRST
 from brier_report.evidence.evidence import Evidence
 
 TABLE = "reissued"
 
 _WIDEST_ZONE_GAP = 26 * 3600  # seconds
+_MOST_CORRECTIONS = 10  # so few changed outcomes never show another round
+_OTHER_FORECAST = "o.forecast::DOUBLE <> n.forecast::DOUBLE"
 
 
 def find(old: Evidence, new: Evidence, differences: list[Rule]) -> int:
@@ -15,9 +18,11 @@ def find(old: Evidence, new: Evidence, differences: list[Rule]) -> int:
     other_window = "false" if Rule.HORIZON in differences else apart("o.ends", "n.ends")
     is_revision = _is_revision(old, new, Rule.KEPT_FORECAST in differences)
     is_other = f"({apart('o.issued', 'n.issued')} OR {other_window}) AND NOT {is_revision}"
+    if not differences and _is_another_round(old, new):
+        is_other = f"o.scored OR {_OTHER_FORECAST}"
     new.connection.execute(
         f"""CREATE OR REPLACE TEMP TABLE {TABLE} AS
-        SELECT id FROM {_dates(old)} o JOIN {_dates(new)} n USING (id) WHERE {is_other}"""
+        SELECT id FROM {_side(old)} o JOIN {_side(new)} n USING (id) WHERE {is_other}"""
     )
     return int(value(new.connection, f"SELECT count(*) FROM {TABLE}"))
 
@@ -26,10 +31,36 @@ def window_end(evidence: Evidence) -> str:
     return "matures_at" if evidence.params.has_window else "NULL::TIMESTAMP"
 
 
-def _dates(evidence: Evidence) -> str:
+def _side(evidence: Evidence) -> str:
     issued = "issued_at" if evidence.params.forecasts.issued_at else "NULL::TIMESTAMP"
-    return f"""(SELECT id, status = 'scored' AS scored, {issued} AS issued, {window_end(evidence)} AS ends
+    return f"""(SELECT id, status = 'scored' AS scored, {issued} AS issued, {window_end(evidence)} AS ends,
+        {FIRST.value} AS forecast, outcome
         FROM {evidence.records} WHERE status <> 'invalid')"""
+
+
+def _is_another_round(old: Evidence, new: Evidence) -> bool:
+    """With no date but a later `as_of`: whether most forecasts differ, and the outcomes do as fresh ones would.
+
+    A new model on the old records keeps their outcomes, and corrections keep their forecasts.
+    """
+    dated = old.params.forecasts.issued_at and new.params.forecasts.issued_at
+    if (
+        dated
+        or new.params.has_window
+        or not old.manifest.as_of
+        or (new.manifest.as_of or "")[:10] <= old.manifest.as_of[:10]
+    ):
+        return False
+    both = f"FROM {_side(old)} o JOIN {_side(new)} n USING (id) WHERE o.scored AND n.scored"
+    changes = f"count(*) FILTER ({_OTHER_FORECAST}), count(*) FILTER (o.outcome <> n.outcome)"
+    rates = "avg((o.outcome = 1)::INTEGER), avg((n.outcome = 1)::INTEGER)"
+    query = f"SELECT count(*), {changes}, {rates} {both}"
+    size, forecasts, outcomes, old_rate, new_rate = rows(new.connection, query)[0]
+    if outcomes <= _MOST_CORRECTIONS or 2 * forecasts <= size:
+        return False
+    # An id's outcomes in two rounds are alike, so fewer differ than if they were unrelated.
+    if_unrelated = size * (old_rate * (1 - new_rate) + new_rate * (1 - old_rate))
+    return bool(outcomes > if_unrelated / 3)
 
 
 def _apart(one: str, other: str) -> str:

@@ -39,8 +39,8 @@ def story(change: Change) -> list[str]:
         )
     if change.reissued:
         sentences.append(
-            f"For {counted(change.reissued, 'id')}, the issue date or the window differs, so the later record counts "
-            "as another forecast."
+            f"For {counted(change.reissued, 'id')}, the issue date or the window differs, or undated forecasts and "
+            "outcomes have been replaced together, so the later record counts as another forecast."
         )
     if not change.parts:
         return [*sentences, f"The causes of the change cannot be isolated, because {change.why_no_parts}."]

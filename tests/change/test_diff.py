@@ -1,6 +1,7 @@
 """Why the score changed."""
 
 import json
+import random
 import tempfile
 from fractions import Fraction
 from pathlib import Path
@@ -286,3 +287,18 @@ def test_previous_adds_what_changed_to_each_cohort(tmp_path, study):
         brier_report.diff(tmp_path / "june", tmp_path / "july")
     with pytest.raises(brier_report.InputError, match="is damaged"):
         brier_report.run(study(july, name="august", previous="june"), tmp_path)
+
+
+def a_round(forecasts, outcomes):
+    """Each argument seeds its column."""
+    p, y = random.Random(forecasts), random.Random(-outcomes - 9)
+    return "id,p,y\n" + "".join(f"R{n},0.{p.randrange(10, 100)},{y.randrange(2)}\n" for n in range(80))
+
+
+@pytest.mark.parametrize(
+    ("forecasts", "outcomes", "as_of", "reissued"),
+    [(2, 2, "2026-12-31", 80), (2, 1, "2026-12-31", 0), (1, 2, "2026-12-31", 0), (2, 2, "2025-12-31", 0)],
+)
+def test_undated_ids_are_other_forecasts_only_if_all_is_new(forecasts, outcomes, as_of, reissued):
+    found = change(a_round(1, 1), a_round(forecasts, outcomes), {"as_of": "2025-12-31"}, {"as_of": as_of})
+    assert (found.reissued, found.newly_scored.later, bool(found.parts)) == (reissued, reissued, not reissued)

@@ -133,3 +133,16 @@ def test_shocks_that_clusters_share_are_not_taken_for_decay():
                 change = compared(connection, (evidence, drawn[: size // 2]), (evidence, drawn[size // 2 :]))
                 alarms[cluster] += any(each.movement not in ("unclear", None) for each in change.newly_scored.shifts)
     assert alarms["c"] <= 4 < alarms[None]  # five or more of 30 have a chance under 2% at a rate of 5%
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "movement"), [(200, 5, "worse"), (200, 0, "worse"), (12, 5, "unclear"), (3, 100, "better")]
+)
+def test_a_side_with_few_events_is_held_against_its_own_forecasts(earlier, later, movement):
+    """The forecasts expect 200 events of the earlier records, and 100 of the later."""
+    y = np.concatenate([np.arange(800) < earlier, np.arange(400) < later])
+    columns = {"id": np.arange(1200), "p": np.tile([0.2, 0.3], 600), "y": y}
+    with connect() as connection:
+        change = compared(connection, side(columns, slice(800), id="id"), side(columns, BOTH, id="id"))
+    assert change.newly_scored.shifts[-1].movement == movement
+    assert ("did worse" in told(change)) == (movement == "worse")

@@ -21,6 +21,8 @@ from brier_report.pipeline.start import Options
 from brier_report.pipeline.task import build
 from brier_report.study.study import Request, Study, prepare
 
+_WAKE_SECONDS = 0.2  # on Windows, a wait with no timeout does not notice Ctrl-C
+
 
 def run_batch(asked: Request, options: Options, pool: KernelPool) -> Run:
     job = make_job(asked.params, options)
@@ -106,9 +108,10 @@ def _in_parallel(
             while running := running | {
                 threads.submit(maker.make, cohort) for cohort in islice(waiting, jobs - len(running))
             }:
-                finished, running = wait(running, return_when=FIRST_COMPLETED)
+                finished, running = wait(running, _WAKE_SECONDS, FIRST_COMPLETED)
                 done |= {future.result().name: future.result() for future in finished}
-                options.progress(len(done), len(wanted), "")
+                if finished:
+                    options.progress(len(done), len(wanted), "")
         except BaseException:
             maker.abandon()
             stop()

@@ -89,8 +89,9 @@ class CohortMaker:
         folder.mkdir()
         records = folder / layout.RECORDS
         with self._study.connection.cursor() as connection:
-            if cohort.key:
-                write_records(connection, f"FROM {self._source} WHERE {cohort.condition}", records)
+            if cohort.key or self._study.manifest.clustered_by:
+                source = self._source if cohort.key else "records"
+                write_records(connection, self._study.query_for(cohort, source), records)
             else:
                 shutil.copyfile(self._all_records, records)
             manifest = self._study.evidence(cohort, parquet(records), connection).manifest

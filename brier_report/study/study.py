@@ -18,6 +18,7 @@ from brier_report.params.files import Settings, load_params, make_params
 from brier_report.params.schema import Params
 from brier_report.records.classify import classify
 from brier_report.records.inputs import Frames
+from brier_report.study.clusters import renumbered
 from brier_report.study.history import Past, load_past
 
 ParamsSource = str | os.PathLike[str] | Mapping[str, Any]
@@ -54,10 +55,21 @@ class Study:
     previous: Previous | None
     notes: list[str]  # for the terminal: they may quote the files, so no archive holds them
 
+    def query_for(self, cohort: Cohort, source: str = "records") -> str:
+        """For the cohort's records as its archive holds them. `source` is a quicker way to all the records."""
+        query = f"FROM {source} WHERE {cohort.condition}"
+        return renumbered(f"({query})", self.manifest) if self.manifest.clustered_by else query
+
     def evidence(self, cohort: Cohort, records: str | None = None, connection: Connection | None = None) -> Evidence:
-        """`records` is a quicker way to the cohort's records, and `connection` another thread's cursor."""
+        """`records` is where `query_for` was saved, and `connection` another thread's cursor.
+
+        Without `records`, the evidence is good until the next call.
+        """
         connection = connection or self.connection
-        records = records or (f"(FROM records WHERE {cohort.condition})" if cohort.key else "records")
+        if not records and self.manifest.clustered_by:
+            records = "renumbered"
+            connection.execute(f"CREATE OR REPLACE TABLE {records} AS {self.query_for(cohort)}")
+        records = records or (f"({self.query_for(cohort)})" if cohort.key else "records")
         history = self.past.of(cohort, connection) if self.past else None
         found: dict[str, Any] = {"cohort": cohort.key, "history": history}
         if self.previous:

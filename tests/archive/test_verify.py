@@ -113,6 +113,50 @@ def test_a_changed_method_is_named_and_only_for_an_archive_from_before_it(archiv
     assert "auc.low is 0.001" in faults(archive, rerun=True)
 
 
+def narrow_auc(model):
+    model["auc"].update(low=model["auc"]["value"] - 1e-4, high=model["auc"]["value"] + 1e-4)
+
+
+def reverse_verdict(model):
+    baseline = model["baselines"][0]
+    baseline["verdict"] = "higher" if baseline["difference"]["value"] < 0 else "lower"
+
+
+@pytest.mark.parametrize("forge", [lambda model: model["auc"].update(low=0.98, high=0.99), narrow_auc, reverse_verdict])
+def test_a_changed_method_excuses_nothing_impossible(tmp_path, forge):
+    old = unpack(PACKED[0], tmp_path) / "plain" / "all"
+    edit_results(old, lambda results: forge(results["models"][0]))
+    assert "no release could have written" in faults(old, rerun=True)
+
+
+def forge_page(archive):
+    brier = json.loads((archive / "results.json").read_bytes())["models"][0]["brier"]["value"]
+    page = archive / "report.html"
+    page.write_bytes(page.read_bytes().replace(f"{brier:.4f}".encode(), b"0.0017", 1))
+    reseal(archive)
+
+
+@pytest.mark.parametrize(("release", "message"), [("0.1.1", "never wrote"), ("banana", "is not what")])
+def test_no_claimed_release_excuses_a_forged_page(archive, release, message):
+    forge_page(archive)
+    claim_versions(archive, {"brier-report": release})
+    assert message in faults(archive, rerun=True)
+
+
+def test_a_later_parameter_belies_an_early_release(tmp_path):
+    old = unpack(PACKED[0], tmp_path) / "plain" / "all"
+    params = old / "params.yaml"
+    params.write_bytes(params.read_bytes().replace(b"\nevent:\n", b"\nevent:\n  recurring: false\n"))
+    reseal(old)
+    assert "0.1.0, which never wrote params.event.recurring" in faults(old, rerun=True)
+
+
+def test_an_old_page_is_held_to_its_notebook(tmp_path):
+    old = unpack(PACKED[0], tmp_path) / "serial" / "all"
+    forge_page(old)
+    assert "report.html does not show" in faults(old, rerun=True)
+
+
 def test_only_another_numpy_excuses_the_consistency_band(tmp_path):
     archive = unpack(PACKED[0], tmp_path) / "plain" / "all"
     edit_results(archive, lambda results: results["models"][0]["curves"]["consistency_low"]["y"].reverse())

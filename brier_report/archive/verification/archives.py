@@ -10,6 +10,7 @@ import duckdb
 from brier_report.archive import layout
 from brier_report.archive.load import open_evidence
 from brier_report.archive.sums import damage, digest_of, extras, is_archive, listed_digests
+from brier_report.archive.verification import releases
 from brier_report.archive.verification.exports import check_exports
 from brier_report.archive.verification.figures import check_figures
 from brier_report.archive.verification.verdict import UNREADABLE, Verification
@@ -18,6 +19,7 @@ from brier_report.base import scratch
 from brier_report.base.errors import InputError
 from brier_report.base.provenance import file_digest
 from brier_report.base.text import printable
+from brier_report.base.version import __version__
 from brier_report.evaluation.evaluate import evaluate_cohort
 from brier_report.export.outputs import Outputs, carried
 from brier_report.kinds import KINDS, kind_of
@@ -78,12 +80,21 @@ def _against_records(folder: Path) -> list[str]:
 def _rebuild(filed: Any, found: Verification) -> None:
     try:
         evidence = open_evidence(found.path)
-        kind = kind_of(evidence.params)
+        kind, made_by = kind_of(evidence.params), evidence.manifest.versions
+        release = printable(made_by.get("brier-report", "not stated"))
+        if key := releases.later_key(filed, evidence):
+            found.faults.append(f"manifest.json names the release {release}, which never wrote {key}")
+            made_by = made_by | {"brier-report": __version__}
         results, _ = evaluate_cohort(evidence, kind)
         outputs = Outputs(EvaluatedCohort(results, evidence.params, evidence.manifest, kind.convention))
-        check_figures(filed, json.loads(outputs.results_json), evidence.manifest.versions, found)
+        check_figures(filed, json.loads(outputs.results_json), made_by, found)
         if found.ok:
             check_exports(outputs, evidence, found)
+        if found.faults and not releases.is_known(release):
+            found.faults.append(
+                f"brier-report {__version__} does not know the archive's release, {release}. "
+                "If that is a later one, upgrade and verify again"
+            )
     except duckdb.Error as error:
         found.faults.append(_unreadable_records(error))
 

@@ -24,12 +24,17 @@ from brier_report.export.notebook import document_of
 from brier_report.export.outputs import Outputs
 from brier_report.kinds import kind_of
 from brier_report.presentation.blocks import BLOCKS_MIME, RESULTS_MIME
+from brier_report.presentation.words import score
 
 _CHART = re.compile(r'"svg": "(?:[^"\\]|\\.)*+"|data:image/svg\+xml;base64,[\w+/=]*')
+_STYLE_OR_SCRIPT = re.compile(r"<(style|script)\b.*?</\1>", re.DOTALL)
+_DECIMAL = re.compile(r"\d+\.\d+")
 _RESULTS_DIGEST = re.compile(r'"results_sha256": "\w*"')
 
 
 def check_exports(outputs: Outputs, evidence: Evidence, found: Verification) -> None:
+    import nbformat
+
     folder, made_by = found.path, evidence.manifest.versions
     listed = listed_digests(folder)
     found.faults.extend(f"{name} is no file of an archive" for name in listed if name not in layout.FILES)
@@ -43,10 +48,10 @@ def check_exports(outputs: Outputs, evidence: Evidence, found: Verification) -> 
         same[layout.SCRIPT] = (folder / layout.SCRIPT).read_text("utf-8") == script
     if layout.WORKBOOK in names:
         same[layout.WORKBOOK] = _same_workbook(evidence, folder / layout.WORKBOOK)
+    notebook = nbformat.v4.reads((folder / layout.NOTEBOOK).read_text("utf-8"))
+    if layout.HTML in others and not _same_decimals(notebook, folder / layout.HTML, outputs):
+        found.faults.append("report.html does not show the figures of report.ipynb and results.json")
     if layout.NOTEBOOK in names:
-        import nbformat
-
-        notebook = nbformat.v4.reads((folder / layout.NOTEBOOK).read_text("utf-8"))
         same[layout.NOTEBOOK] = _same_sections(notebook, outputs, evidence, found)
         if same[layout.NOTEBOOK]:
             same |= _same_documents(notebook, names, made_by, found)
@@ -56,8 +61,8 @@ def check_exports(outputs: Outputs, evidence: Evidence, found: Verification) -> 
 
 
 def can_rebuild(name: str, made_by: Mapping[str, str]) -> bool:
-    release = made_by.get("brier-report")
-    return releases.is_known(release) and name not in releases.changes_since(release).files
+    """A release that is unknown gets no allowance."""
+    return name not in releases.changes_since(made_by.get("brier-report")).files
 
 
 def other_versions(made_by: Mapping[str, str], *libraries: str) -> str:
@@ -68,6 +73,17 @@ def other_versions(made_by: Mapping[str, str], *libraries: str) -> str:
 
 def without_charts(text: str) -> str:
     return _CHART.sub("", text)
+
+
+def _same_decimals(notebook: Any, page: Path, outputs: Outputs) -> bool:
+    """What can be asked of a page that another release set: the notebook's numbers, and the score in its summary."""
+    blocks = without_charts(json.dumps(document_of(notebook), ensure_ascii=False))
+    text = without_charts(_STYLE_OR_SCRIPT.sub("", page.read_text("utf-8")))
+    brier = outputs.cohort.model.brier.value
+    has_summary = any('report.section("summary")' in cell.source for cell in notebook.cells)
+    if brier is not None and has_summary and score(brier) not in text:
+        return False
+    return set(_DECIMAL.findall(text)) <= set(_DECIMAL.findall(blocks))
 
 
 def _same_sections(notebook: Any, outputs: Outputs, evidence: Evidence, found: Verification) -> bool:

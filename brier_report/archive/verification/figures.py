@@ -4,15 +4,18 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any
 
 from brier_report.archive.verification import releases
 from brier_report.archive.verification.verdict import MOST_FAULTS, Verification
 from brier_report.base.provenance import versions
 from brier_report.base.text import printable
-from brier_report.base.version import __version__
 
 _ABSENT = object()
+_SLACK = 1e-12
+_NARROWEST = 0.25  # of the normal interval's width. There is no widest: Fieller's interval can be any size
+_JUDGED = {"verdict": "difference", "versus_first_verdict": "versus_first"}  # what each verdict is about
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,7 @@ class _Difference:
 
 
 def check_figures(filed: Any, fresh: Any, made_by: Mapping[str, str], found: Verification) -> None:
-    release = made_by.get("brier-report")
-    changes = releases.changes_since(release)
-    if any(releases.matches(path, changes.added) for path in _paths(filed, ())):
-        changes = releases.Changes()  # it holds what the release that it claims never wrote
+    changes = releases.changes_since(made_by.get("brier-report"))
     methods = (*changes.methods, *_rejudged(filed.get("criteria", []), fresh["criteria"], changes))
     faults, changed, redrawn = [], set(), False
     for each in _differences(filed, fresh, ()):
@@ -39,17 +39,14 @@ def check_figures(filed: Any, fresh: Any, made_by: Mapping[str, str], found: Ver
         is_withheld = _ABSENT in (each.filed, each.fresh) and _says_why(filed, fresh, each)
         if releases.matches(each.path, methods + changes.withheld if is_withheld else methods):
             changed.add(re.sub(r"\.\d+\b", "[]", each.path))
+            if not _is_possible(filed, each.path, fresh["uncertainty"]["level"]):
+                faults.append(f"{each}, and no release could have written that beside its other figures")
         elif made_by.get("numpy") != versions()["numpy"] and releases.matches(each.path, releases.RANDOM):
             redrawn = True
         else:
             faults.append(str(each))
     if len(faults) > MOST_FAULTS:
         faults[MOST_FAULTS:] = [f"and {len(faults) - MOST_FAULTS:,} more figures differ"]
-    if faults and not releases.is_known(release):
-        faults.append(
-            f"brier-report {__version__} does not know the archive's release, {printable(release or 'not stated')}. "
-            "If that is a later one, upgrade and verify again"
-        )
     found.faults.extend(faults)
     found.changed_method.extend(sorted(changed))
     if redrawn:
@@ -73,19 +70,27 @@ def _rejudged(filed: list[Any], fresh: list[Any], changes: releases.Changes) -> 
 
 def _says_why(filed: Any, fresh: Any, difference: _Difference) -> bool:
     """Whether the side that lacks part of an estimate gives a reason. One that was merely deleted gives none."""
-    owner = filed if difference.filed is _ABSENT else fresh
-    for step in difference.path.split(".")[:-1]:
-        owner = owner[int(step) if isinstance(owner, list) else step]
+    owner = _owner(filed if difference.filed is _ABSENT else fresh, difference.path)
     return "why_no_interval" in owner or "why" in owner
 
 
-def _paths(filed: Any, steps: tuple[str, ...]) -> Iterator[str]:
-    if isinstance(filed, dict):
-        for key, item in filed.items():
-            yield ".".join((*steps, key))
-            yield from _paths(item, (*steps, key))
-    elif isinstance(filed, list) and filed:
-        yield from _paths(filed[0], (*steps, "0"))
+def _is_possible(filed: Any, path: str, level: float) -> bool:
+    """What holds of an interval or a verdict, whatever its method."""
+    owner, key = _owner(filed, path), path.rpartition(".")[2]
+    if key in ("low", "high") and ("low" in owner or "high" in owner):
+        value, low, high = (owner.get(name, math.nan) for name in ("value", "low", "high"))  # NaN fails each test
+        normal_width = 2 * NormalDist().inv_cdf((1 + level) / 2) * owner.get("se", 0)
+        return bool(low - _SLACK <= value <= high + _SLACK and high - low + _SLACK >= _NARROWEST * normal_width)
+    if key in _JUDGED and owner.get(key) in ("lower", "higher"):
+        difference = owner[_JUDGED[key]]
+        return bool(difference.get("high", 0) < 0 if owner[key] == "lower" else difference.get("low", 0) > 0)
+    return True
+
+
+def _owner(results: Any, path: str) -> Any:
+    for step in path.split(".")[:-1]:
+        results = results[int(step) if isinstance(results, list) else step]
+    return results
 
 
 def _differences(filed: Any, fresh: Any, steps: tuple[str, ...]) -> Iterator[_Difference]:
@@ -96,7 +101,7 @@ def _differences(filed: Any, fresh: Any, steps: tuple[str, ...]) -> Iterator[_Di
         for index, (ours, theirs) in enumerate(zip(filed, fresh, strict=True)):
             yield from _differences(ours, theirs, (*steps, str(index)))
     elif isinstance(filed, float) and isinstance(fresh, float):
-        slack = 2e-7 if "curves" in steps else 1e-12  # curves are stored to seven decimals
+        slack = 2e-7 if "curves" in steps else _SLACK  # curves are stored to seven decimals
         if not math.isclose(filed, fresh, rel_tol=1e-7, abs_tol=slack):
             yield _Difference(".".join(steps), filed, fresh)
     elif filed != fresh:

@@ -4,14 +4,18 @@ A pattern is a path in results.json. `*` stands for one step, `**` for any numbe
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from brier_report.base.version import __version__
+from brier_report.evidence.evidence import Evidence
 
 
 @dataclass(frozen=True)
 class Changes:
     added: tuple[str, ...] = ()  # keys that earlier archives lack
+    added_to_evidence: tuple[str, ...] = ()  # the same, for params.yaml and manifest.json
     methods: tuple[str, ...] = ()  # figures that are now worked out in another way
     withheld: tuple[str, ...] = ()  # figures that are given in other cases, but are the same where both give them
     criteria: tuple[str, ...] = ()  # statistics whose criteria may now be judged otherwise
@@ -31,6 +35,12 @@ RELEASES = {
             "uncertainty.(effective_events|effective_non_events)",
             "workload.*.adjusted",
             "change.(reissued|newly_scored)",
+        ),
+        added_to_evidence=(
+            "params.timezone",
+            "params.(event|forecasts|outcomes).(recurring|scale_confirmed|complete|exact_ids)",
+            "manifest.(default_baseline|passed_over)",
+            "manifest.run_counts.(issued_after_outcome|outcomes_after_as_of)",
         ),
         methods=(
             f"models.*.(slope|intercept|observed_to_expected|auc|versus_first).{_INFERENCE}",
@@ -64,6 +74,23 @@ def changes_since(release: str | None) -> Changes:
     names = list(RELEASES)
     later = [RELEASES[name] for name in names[names.index(release) + 1 :]] if release in names else []
     return Changes(**{kind: tuple(item for each in later for item in vars(each)[kind]) for kind in vars(Changes())})
+
+
+def later_key(results: Any, evidence: Evidence) -> str | None:
+    """A key that the archive holds, though the release that its manifest names never wrote it."""
+    changes = changes_since(evidence.manifest.versions.get("brier-report"))
+    files = {"params": evidence.params, "manifest": evidence.manifest}
+    written = results | {name: file.model_dump(exclude_unset=True) for name, file in files.items()}
+    return next((path for path in _paths(written) if matches(path, changes.added + changes.added_to_evidence)), None)
+
+
+def _paths(filed: Any, steps: tuple[str, ...] = ()) -> Iterator[str]:
+    if isinstance(filed, dict):
+        for key, item in filed.items():
+            yield ".".join((*steps, key))
+            yield from _paths(item, (*steps, key))
+    elif isinstance(filed, list) and filed:
+        yield from _paths(filed[0], (*steps, "0"))
 
 
 def matches(path: str, patterns: tuple[str, ...]) -> bool:

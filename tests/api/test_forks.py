@@ -73,7 +73,7 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
 
 def test_a_child_that_exits_leaves_the_parents_folders_and_reports_alone(script):
     script("""
-from brier_report import scratch
+from brier_report.base import scratch
 everything("parent")
 report = evaluated()
 before = set(os.listdir(tempfile.gettempdir()))
@@ -109,7 +109,7 @@ in_child(use)
 
 def test_a_fork_while_a_database_is_starting_does_not_block_the_child(script):
     script("""
-from brier_report import database
+from brier_report.base import database
 database._starting.acquire()
 in_child(lambda: database.value(database.reader(), "SELECT 1"))
 """)
@@ -117,7 +117,7 @@ in_child(lambda: database.value(database.reader(), "SELECT 1"))
 
 def test_only_a_child_counts_its_parents_libraries_as_inherited(script):
     script("""
-from brier_report import forks
+from brier_report.base import forks
 
 def look():
     import colorsys

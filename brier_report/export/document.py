@@ -1,16 +1,17 @@
 """Blocks to a document: a title, then sections with anchors, numbered figures and tables, and their code."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
+
+from brier_report.presentation.blocks import Title, as_data, to_section
 
 Data = dict[str, Any]
 
 
 def assemble(cells: Iterable[tuple[str, list[Data]]]) -> Data:
     """Each cell is its code, if any, and the blocks that it showed."""
-    title: Data = {"kind": "title", "text": "Brier score report", "kicker": "", "subtitle": "", "about": []}
+    title = as_data(Title("Brier score report", "", "", []))
     sections: list[Data] = [{"heading": "", "anchor": "opening", "blocks": [], "code": []}]
     seen: Counter[str] = Counter()
     waiting_code: list[str] = []
@@ -19,9 +20,9 @@ def assemble(cells: Iterable[tuple[str, list[Data]]]) -> Data:
         for block in blocks:
             kind = block["kind"]
             if kind == "title":
-                title = block
+                title |= block
             elif kind == "heading" and block["level"] == 1:
-                slug = re.sub(r"[^a-z0-9]+", "-", block["text"].lower()).strip("-") or "section"
+                slug = to_section(block["text"]).removeprefix("#")
                 seen[f"#{slug}"] += 1
                 anchor = slug if seen[f"#{slug}"] == 1 else f"{slug}_{seen[f'#{slug}']}"
                 sections.append({"heading": block["text"], "anchor": anchor, "blocks": [], "code": []})

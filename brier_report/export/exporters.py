@@ -29,7 +29,7 @@ class HTMLExporter(_ReportExporter):
 
     def from_notebook_node(self, nb: Any, resources: Any = None, **kw: Any) -> tuple[Any, dict[str, Any]]:
         notebook, resources = self._prepared(nb, resources)
-        return html.page(document_of(notebook)), resources
+        return html.page(document_of(notebook), resources.get("beside", ())), resources
 
 
 class PDFExporter(_ReportExporter):

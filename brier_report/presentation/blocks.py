@@ -1,9 +1,10 @@
 """What a report is made of. Text is always plain: each format escapes it, and none reads it as markup."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from brier_report.base.text import printable
 
@@ -18,7 +19,12 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]+(?:[ \u200c\u200d]+[\u0590-\u08ff]+
 class Span:
     text: str
     style: str = ""  # strong, emph or code
-    link: str = ""
+    link: str = ""  # the web, `to_section(heading)`, or a file beside the page, as in records.html#status=void
+
+
+def to_section(heading: str) -> str:
+    """A link to the section with this heading. In a report that lacks the section, the link's text stays plain."""
+    return "#" + (re.sub(r"[^a-z0-9]+", "-", heading.lower()).strip("-") or "section")
 
 
 Line = str | Sequence[str | Span]
@@ -30,6 +36,8 @@ class Title:
     kicker: str
     subtitle: str
     about: list[tuple[str, str]]
+    logo: str = ""  # a data URI
+    colour: str = ""  # as #rrggbb
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,25 @@ class Note:
     lines: Sequence[Line]
 
 
+Severity = Literal["problem", "caution", "good"]
+
+# A mark and a word, so that the severities differ on a grey printer too.
+_SEVERITIES = {"problem": ("◆", "Problem"), "caution": ("△", "Caution"), "good": ("✓", "Good")}
+
+
+@dataclass(frozen=True)
+class FindingItem:
+    severity: Severity
+    lead: str  # set in bold
+    text: str = ""
+    section: str = ""  # the heading of the section that holds the evidence
+
+
+@dataclass(frozen=True)
+class Findings:
+    items: Sequence[FindingItem]
+
+
 @dataclass(frozen=True)
 class Facts:
     pairs: Sequence[tuple[str, str]]
@@ -78,6 +105,10 @@ class Table:
     note: str = ""
     footer: Sequence[str] = ()
     links: Sequence[str] = ()  # where each row's first cell leads
+    values: Sequence[Sequence[float | None]] = ()  # what each column sorts by; one with no values sorts by its text
+    attention: Sequence[tuple[int, int]] = ()  # the row and column of each cell to mark, which marks its row too
+    sortable: bool = True  # false where the rows' order is their meaning
+    lists_records: bool = False  # each row is a record, whose id is its first cell
 
 
 class Column(NamedTuple):
@@ -85,13 +116,36 @@ class Column(NamedTuple):
     cells: Sequence[str]
     align: str = "r"
     footer: str = ""
+    values: Sequence[float | None] = ()  # the figures before rounding, to sort by
+    attention: Sequence[bool] = ()
 
 
-def table_of(caption: str, *columns: Column | None, note: str = "") -> Table:
+def table_of(
+    caption: str,
+    *columns: Column | None,
+    note: str = "",
+    links: Sequence[str] = (),
+    sortable: bool = True,
+    lists_records: bool = False,
+) -> Table:
     """A table, column by column. One that is None is left out."""
-    header, cells, align, footer = zip(*filter(None, columns), strict=True)
-    rows = [list(row) for row in zip(*cells, strict=True)]
-    return Table(caption, list(header), "".join(align), rows, note, list(footer) if any(footer) else ())
+    kept = [column for column in columns if column]
+    footer = [column.footer for column in kept]
+    return Table(
+        caption,
+        header=[column.header for column in kept],
+        align="".join(column.align for column in kept),
+        rows=[list(row) for row in zip(*(column.cells for column in kept), strict=True)],
+        note=note,
+        footer=footer if any(footer) else (),
+        links=links,
+        values=[column.values for column in kept],
+        attention=[
+            (row, place) for place, column in enumerate(kept) for row, marked in enumerate(column.attention) if marked
+        ],
+        sortable=sortable,
+        lists_records=lists_records,
+    )
 
 
 @dataclass(frozen=True)
@@ -127,7 +181,7 @@ class Figures:
     figures: Sequence[Chart | Picture]
 
 
-Block = Title | Heading | Paragraph | Bullets | Note | Facts | KeyFigures | Table | Code | Figures
+Block = Title | Heading | Paragraph | Bullets | Note | Findings | Facts | KeyFigures | Table | Code | Figures
 
 
 def as_data(block: Block) -> dict[str, Any]:
@@ -139,7 +193,23 @@ def as_data(block: Block) -> dict[str, Any]:
         data["line"] = _spans(block.line)
     elif isinstance(block, Bullets | Note):
         data["lines"] = [_spans(line) for line in block.lines]
+    elif isinstance(block, Findings):
+        data["items"] = [_finding(item) for item in block.items]
+    elif isinstance(block, Table):
+        data["ranks"] = [_ranks(column) for column in data.pop("values")]
     return {key: _shown(value) for key, value in data.items()}
+
+
+def _finding(item: FindingItem) -> dict[str, str]:
+    mark, word = _SEVERITIES[item.severity]
+    return {**vars(item), "mark": mark, "word": word, "link": to_section(item.section) if item.section else ""}
+
+
+def _ranks(values: Sequence[float | None]) -> list[int | None]:
+    """Sorting needs only the order, which is shorter than the figures. One that is missing has no rank."""
+    known = sorted({value for value in values if value is not None and not math.isnan(value)})
+    ranks: dict[float | None, int] = {value: rank for rank, value in enumerate(known)}
+    return [ranks.get(value) for value in values]
 
 
 def _drawn(figure: Chart | Picture) -> dict[str, str]:

@@ -8,7 +8,7 @@
 #let line-of(spans) = for span in spans {
   let body = if span.style == "code" { text(font: "DejaVu Sans Mono", size: 0.8em, words(span.text)) } else { words(span.text) }
   if span.style == "strong" { body = strong(body) } else if span.style == "emph" { body = emph(body) }
-  if span.link == "" { body } else { link(span.link, text(fill: blue, body)) }
+  if not span.link.starts-with(regex("https?://|mailto:")) { body } else { link(span.link, text(fill: blue, body)) }
 }
 #let numbered(name, item, body) = [#text(fill: ink, weight: "bold")[#name #item.number.] #body]
 
@@ -76,6 +76,7 @@
   else if b.kind == "paragraph" { par(text(size: if b.lead { 11.5pt } else { 1em }, line-of(b.line))) }
   else if b.kind == "bullets" { (if b.numbered { enum.with(start: b.start) } else { list })(..b.lines.map(line-of)) }
   else if b.kind == "note" { set-note(b.title, b.lines.map(line-of)) }
+  else if b.kind == "findings" { for item in b.items { par[#sans(weight: "bold")[#item.mark #item.word] #strong(words(item.lead)) #words(item.text)] } }
   else if b.kind == "code" { block(width: 100%, fill: wash, inset: 7pt, text(font: "DejaVu Sans Mono", size: 7.5pt, words(b.text))) }
   else if b.kind == "table" { set-table(b) }
   else if b.kind == "figures" { set-figures(b) }

@@ -124,7 +124,7 @@ def clinical(folder: Path) -> None:
     for number in range(1200):
         age, signal = random.randint(35, 92), random.gauss(0, 1)
         log_odds = -2.0 + 0.025 * (age - 65) + signal
-        outcome = "transferred" if random.random() < 0.015 else "yes" if random.random() < chance(log_odds) else "no"
+        outcome = "transferred" if random.random() < 0.005 else "yes" if random.random() < chance(log_odds) else "no"
         rows.append(
             [
                 f"P{number + 1:04}",

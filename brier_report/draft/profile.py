@@ -76,6 +76,7 @@ class Candidates:
 
     probabilities: list[Column]
     outcomes: list[Column]
+    few_outcome_rows: bool  # as in a file that lists only events
     labels: list[str]  # of the first outcome column, as written
     id: list[Column]
     outcome_id: list[Column]  # in the outcomes' own file
@@ -112,6 +113,7 @@ def examine(connection: Connection, first: Table, second: Table) -> Candidates:
     return Candidates(
         probabilities=probabilities,
         outcomes=outcomes,
+        few_outcome_rows=second.size < 0.9 * first.size,
         labels=_spellings(connection, second, outcomes[0]) if outcomes else [],
         id=key,
         outcome_id=other_key,

@@ -121,6 +121,12 @@ def _outcomes(found: Candidates, path: str | None) -> list[str]:
             "  # absent: negative  # every row is an event; needs event.horizon, or event.closed: true",
             "  # outcome:  # a column of labels, or of amounts with event.positive: {above: 0}",
         ]
+    elif found.few_outcome_rows and not found.outcomes[0].hints("outcome"):
+        lines += [
+            "  # REQUIRED: this file has fewer rows than the forecasts, so choose one of the next two lines.",
+            "  # absent: negative  # every row is an event; needs event.horizon, or event.closed: true",
+            f"  # outcome: {_yaml(found.outcomes[0].name)}  # if this is the outcome{_others(found.outcomes)}",
+        ]
     elif len(found.outcomes) > 1 and not found.outcomes[0].hints("outcome"):
         lines.append(f"  outcome:  # REQUIRED: it could be {_yaml(found.outcomes[0].name)}{_others(found.outcomes)}")
     else:

@@ -27,6 +27,12 @@ def _is_dated(bounds: Range) -> bool:
     return not all(re.fullmatch(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?%?", end) for end in ends)
 
 
+def _without_midnight(cell: str) -> str:
+    """A date in an id is the same whether or not its format pads it with a midnight."""
+    date = rf"regexp_replace({cell}, '^(\d{{4}}-\d\d-\d\d)[ T]00:00:00(\.0+)?$', '\1')"
+    return f"CASE WHEN contains({cell}, '00:00:00') THEN {date} ELSE {cell} END"
+
+
 class Cells:
     def __init__(
         self, connection: Connection, table: Table, role: str, params: Params, dates: list[str], amounts: list[str]
@@ -49,9 +55,10 @@ class Cells:
 
         It is NULL if the first part is blank.
         """
-        if len(names) == 1:
-            return self.table[names[0]]
-        first, *later = (rf"replace(replace({self.table[name]}, '\', '\\'), '|', '\|')" for name in names)
+        parts = [_without_midnight(self.table[name]) for name in names]
+        if len(parts) == 1:
+            return parts[0]
+        first, *later = (rf"replace(replace({part}, '\', '\\'), '|', '\|')" for part in parts)
         return " || '|' || ".join([first, *(f"coalesce({part}, '')" for part in later)])
 
     def first_offender(self, faults: list[tuple[str, str | None]]) -> str:

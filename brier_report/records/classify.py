@@ -11,7 +11,7 @@ from brier_report.base.text import counted
 from brier_report.evidence.manifest import Manifest, RunCounts
 from brier_report.evidence.statuses import REASONS
 from brier_report.params.schema import Params
-from brier_report.records import ids, missing_events, refusals
+from brier_report.records import doubts, ids, missing_events, refusals
 from brier_report.records.decoder import Decoder, ForecastRows
 from brier_report.records.follow_up import records_query
 from brier_report.records.forecasts import read_forecasts
@@ -50,9 +50,10 @@ def classify(
         _store(connection, [records_query(inputs, block, predicted, observed, as_history) for block in blocks], sink)
 
         strays = ids.unmatched_outcomes(inputs, predicted.counts | observed.counts)
-        refusals.too_many_invalid(inputs)
+        refusals.too_many_invalid(inputs, strays)
         refusals.no_common_records(connection, predicted.models, params.baseline_columns)
         decoder.refuse_doubtful(inputs.forecasts, params, predicted)
+        doubts.refuse_one_sided(inputs, predicted.counts.get("issued_after_outcome", 0))
         missing_events.refuse_if_incomplete(inputs, strays)
         return _described(reader, inputs, predicted, observed, strays)
     except (InputError, duckdb.Error):

@@ -30,6 +30,8 @@ def records_query(
     issued, end, occurred = (Moment.in_columns(name, names) for name in ("issued", "matures", "occurred"))
     query = Query(relation)
     faults = [(f"says = {says}", reason) for says, reason in _OUTCOME_FAULTS.items()] + hindsight(params, names)
+    if occurred and (opens := Moment.in_columns("opens", names)):
+        faults.append((f"says = {Says.EVENT} AND {opens.after(occurred)}", "event_before_forecast"))
     query.define(invalid=f"coalesce(fault, {first_reason(faults)})")
     query.define(follow_up=first_reason(_follow_up(params, inputs.as_of, end, occurred)))
     lacking = " OR ".join(f"{slot} IS NULL" for slot, _ in slots)
@@ -85,7 +87,7 @@ def _follow_up(params: Params, as_of: Moment | None, end: Moment | None, occurre
     events resolve first, so scoring only the resolved records would overstate their rate."""
     cases = [(f"says = {Says.VOID}", "void_outcome")]
     if end:
-        cases.append((f"{end.start} IS NULL", "window_not_started"))
+        cases.append((f"{end.start} IS NULL AND fault IS DISTINCT FROM 'bad_date'", "window_not_started"))
         if as_of:
             cases.append((end.after(as_of), "window_open"))
     cases.append(("says IS NULL", "no_event_listed" if params.outcomes.absent == "negative" else "no_outcome"))

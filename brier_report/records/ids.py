@@ -40,7 +40,11 @@ def refuse_near_matches(connection: Connection, ours: str, theirs: str, origins:
         f"(SELECT min(key) AS key, {_loose('key', widely)} AS loose FROM {side} GROUP BY loose)"
         for side in (ours, theirs)
     )
-    near = rows(connection, f"SELECT f.key, o.key FROM {left} f JOIN {right} o USING (loose) ORDER BY 1 LIMIT 3")
+    # 1-11 and 11-1 are both punctuated, and so are different ids.
+    one, other = (rf"regexp_extract_all({key}, '0*(\d+)', 1)" for key in ("f.key", "o.key"))
+    alike = f"len({one}) <> len({other}) OR {one} = {other}"
+    matches = f"{left} f JOIN {right} o USING (loose) WHERE {alike}"
+    near = rows(connection, f"SELECT f.key, o.key FROM {matches} ORDER BY 1 LIMIT 3")
     if near:
         pairs = ", ".join(f"{quoted(one)} and {quoted(other)}" for one, other in near)
         dropped = "punctuation, spaces, accents, " if widely else ""

@@ -51,7 +51,9 @@ def read_outcomes(inputs: Inputs, decoder: Decoder, predicted: ForecastRows) -> 
             said = query.add(f"CASE WHEN {occurred.start} IS NOT NULL OR {occurred.unreadable} THEN {said} END")
         undated = f"{occurred.start} IS NULL" if own_file and not given.outcome else occurred.unreadable
         if not given.outcome:
-            undated += f" OR {occurred.local}::DATE IN ({_NO_DATES})"
+            # With dated forecasts, 1970 may be a real day, and is otherwise caught as an event before its forecast.
+            no_dates = _NO_DATES if params.forecasts.issued_at else f"{_NO_DATES}, '1970-01-01'"
+            undated += f" OR {occurred.local}::DATE IN ({no_dates})"
         elif params.event.recurring:
             undated += f" OR {occurred.start} IS NULL AND {said} = {Says.EVENT}"
         faults.append((undated, Says.BAD_DATE, str(given.occurred_at)))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from brier_report.base.database import Connection, rows
+from brier_report.base.database import Connection, rows, value
 from brier_report.base.errors import InputError
 from brier_report.base.text import counted, printable, quoted
 from brier_report.evidence import columns
@@ -22,12 +22,13 @@ _MENDS = {
     "conflicting_outcomes": "Correct the rows, or choose among them with outcomes.version and outcomes.keep.",
     "unknown_label": "List each label in event.positive, event.negative, event.pending or event.void.",
     "event_before_forecast": "If an id can have the event more than once, add event.recurring: true. Otherwise check "
-    "forecasts.issued_at and outcomes.occurred_at, or remove the forecasts that were made after the event.",
+    "forecasts.issued_at, forecasts.window_from and outcomes.occurred_at, or remove the forecasts that were made, or "
+    "whose window opened, after the event.",
     "forecast_after_outcome": "Check the dates, or remove the forecasts that were made with the outcome known.",
 }
 
 
-def too_many_invalid(inputs: Inputs) -> None:
+def too_many_invalid(inputs: Inputs, strays: int) -> None:
     """The allowance holds for all the records, and for each class: a few records in a hundred can be every event."""
     connection, params = inputs.connection, inputs.params
     tests = ("true", "status = 'invalid'", "outcome = 1", "outcome = 0")
@@ -52,12 +53,18 @@ def too_many_invalid(inputs: Inputs) -> None:
             f"records out could lose {doubtful / (rarer + doubtful):.1%} of the {name}s",
             "left_out_as = 'doubtful'",
         )
-    for code, kept, name in (("event", events, "event"), ("non_event", non_events, "non-event")):
-        lost = left_out.get(code, 0)
+    # In a file of events, rows that match nothing are the events of the forecasts that lack an id, if those are enough.
+    nameless = "reason = 'blank_id'"
+    blank_ids = value(connection, f"SELECT count(*) FROM records WHERE {nameless}")
+    unmatched = strays if params.outcomes.absent == "negative" and strays <= blank_ids else 0
+    for name, kept, lost, which in (
+        ("event", events, left_out.get("event", 0) + unmatched, f"(left_out_as = 'event' OR {nameless})"),
+        ("non-event", non_events, left_out.get("non_event", 0) - unmatched, "left_out_as = 'non_event'"),
+    ):
         by_chance = allowed * (kept + lost)  # if these faults had nothing to do with the outcome
         if lost > by_chance + 3 * math.sqrt(by_chance) + 1:
             cause = f"{lost:,} of the {kept + lost:,} {name}s ({lost / (kept + lost):.1%}) are in invalid records"
-            raise refusal(cause, f"left_out_as = '{code}'")
+            raise refusal(cause, which)
 
 
 def _faults(connection: Connection, which: str) -> Iterator[str]:

@@ -23,6 +23,8 @@ from brier_report.records.ids import refuse_near_matches
 from brier_report.records.moments import interval
 
 _FEWEST_COMPARED, _MOST_COMPARED = 30, 100_000  # forecasts, to tell whether the history is a copy
+_FEWEST_DIFFERENCES = 20
+_DECIMALS = (9, 6, 4, 3, 2)  # to which a copy may have been rounded
 
 
 @dataclass(frozen=True)
@@ -176,21 +178,35 @@ def _overlap(connection: Connection, params: Params, past_params: Params, sink: 
 
 
 def _refuse_a_copy(connection: Connection, path: Path) -> None:
-    """The records under evaluation show through any change of id, by the forecasts that only one of them has.
-
-    Of two separate samples, at most about 37% of one's lone forecasts are lone in the other too.
-    """
-    step = 1 + value(connection, "SELECT count(*) FROM records") // _MOST_COMPARED
-    ours, theirs = (
-        f"""(SELECT round({columns.FIRST.value}::DOUBLE, 9) AS p, any_value(outcome) AS y FROM {source}
-        AND hash(p) % {step} = 0 GROUP BY p HAVING count(*) = 1)"""
-        for source in ("records WHERE status = 'scored'", "history WHERE excluded IS NULL")
-    )
-    census = "count(*), count(h.y), count(*) FILTER (r.y = h.y), sum(h.y)"
-    lone, shared, same, events = rows(connection, f"SELECT {census} FROM {ours} r LEFT JOIN {theirs} h USING (p)")[0]
-    if same == shared >= max(_FEWEST_COMPARED, 0.75 * lone) and 0 < events < same:
+    """The records under evaluation show through any change of id, rounding or selection, by their outcomes."""
+    if any(_is_copied(connection, decimals) for decimals in _DECIMALS):
         raise InputError(
             f"The history, {printable(path.name)}, holds the forecasts and outcomes that are under evaluation, so "
             "nothing fitted to it would be out of sample.",
             "Name a parameter file of earlier records in history, or give these records the same ids in both.",
         )
+
+
+def _is_copied(connection: Connection, decimals: int) -> bool:
+    """Compare the events of the forecasts that both sides make equally often.
+
+    In separate samples they differ about as often as those of neighbouring forecasts do. Where events are too rare for
+    that to tell, at most about 37% of one sample's lone forecasts are lone in the other too.
+    """
+    step = 1 + min(10**decimals, value(connection, "SELECT count(*) FROM records")) // _MOST_COMPARED
+    ours, theirs = (
+        f"""(SELECT round({columns.FIRST.value}::DOUBLE, {decimals}) AS p, count(*) AS n, sum(outcome) AS events
+        FROM {source} AND hash(p) % {step} = 0 GROUP BY p)"""
+        for source in ("records WHERE status = 'scored'", "history WHERE excluded IS NULL")
+    )
+    lone, shared, events, differing, by_chance = rows(
+        connection,
+        f"""SELECT count(*) FILTER (n = 1), count(past) FILTER (n = 1), sum(past) FILTER (n = 1),
+            count(*) FILTER (events <> past), count(*) FILTER (neighbour <> past)
+        FROM (SELECT n, r.events, h.events AS past,
+                lag(r.events) OVER (PARTITION BY n, h.events IS NULL ORDER BY p) AS neighbour
+            FROM {ours} r LEFT JOIN {theirs} h USING (p, n))""",
+    )[0]
+    if by_chance >= _FEWEST_DIFFERENCES * (1 + differing):
+        return True
+    return bool(not differing and shared >= max(_FEWEST_COMPARED, 0.75 * lone) and 0 < events < shared)

@@ -19,12 +19,12 @@ _SAYS = {"positive": Says.EVENT, "negative": Says.NON_EVENT, "pending": Says.PEN
 # Ways to say that there is no answer: words, signs alone, spreadsheets' errors and surveys' codes.
 _NO_ANSWER = re.compile(
     r"""un(known|k|decided|determined|clear|certain|sure|available|confirmed|verified|settled|specified|observed
-        |recorded|reported|label+ed|defined|rated|scored|assessed|answered)\b.*
+        |recorded|reported|label+ed|defined|rated|scored|assessed|answered|reviewed|checked|graded)\b.*
     |(not|no)\ (known|yet|available|applicable|recorded|reported|determined|decided|resolved|sure|stated|specified
-        |assessed|observed|data|info|information|answer|outcome|result|value)\b.*
+        |assessed|observed|found|reviewed|data|info|information|answer|outcome|result|value)\b.*
     |(pending|awaiting|waiting|to\ be|in\ progress|(in|under)\ review|lost\ to\ follow|don\ ?t\ know)\b.*
     |missing|open|ongoing|tb[acd]|n\ ?[akd]|nat|nil|blank|empty|indeterminate|inconclusive|ambiguous|maybe|censored
-    |void(ed)?|annulled|invalid|error|unbekannt|offen|inconnu|desconocido|onbekend|""",
+    |postponed|deferred|withdrawn|void(ed)?|annulled|invalid|error|unbekannt|offen|inconnu|desconocido|onbekend|""",
     re.VERBOSE,
 )
 
@@ -155,7 +155,12 @@ def _may_be_negative(key: str, positives: list[str]) -> bool:
     def words(label: str) -> str:
         return label if NUMERIC.fullmatch(label) else " ".join(re.findall(r"[^\W_]+", label))
 
-    if words(key) and words(key) in map(words, positives):
+    def stem(label: str) -> str:
+        return re.sub(r"(?<=[a-z]{3})(e?[ds]?|ing)$", "", words(label), count=1)
+
+    if any(re.fullmatch(rf"(not|no|non|un) ?{re.escape(words(each))}", words(key)) for each in positives):
+        return True
+    if words(key) and stem(key) in map(stem, positives):
         return False
     if key in (*_YES, "y") and not all(each in (*_NO, "n", "2") for each in positives):
         return False  # a yes is the negative only beside a no, or where 1 and 2 are the codes

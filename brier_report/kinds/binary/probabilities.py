@@ -8,7 +8,7 @@ from itertools import accumulate
 from brier_report.base.database import rows, value
 from brier_report.base.errors import InputError
 from brier_report.base.spelling import name_key
-from brier_report.base.text import quoted
+from brier_report.base.text import counted, quoted
 from brier_report.evidence import columns
 from brier_report.params.schema import Params
 from brier_report.records import numbers
@@ -17,6 +17,7 @@ from brier_report.records.decoder import Fault, ForecastRows
 from brier_report.records.labels import BLANK
 
 _TELLING = math.log(100)  # outcomes settle it where they are this much likelier, in logs, under one reading
+_DAMNING = 5 * _TELLING  # to overrule larger values beside them. One unlucky event is worth _TELLING
 _USUAL_SHARE = 0.25  # of values up to 1, in other files, at which a file of nothing else is no surprise
 _LEAST_CHANCE = 0.001
 
@@ -86,7 +87,7 @@ class _Values:
 
 
 def refuse_unlikely_percentages(cells: Cells, params: Params, found: ForecastRows) -> None:
-    """Percentages that never pass 1 may be fractions, which would be made a hundred times too small.
+    """Percentages up to 1 may be fractions, which would be made a hundred times too small.
 
     Each file and model is judged alone: one export in fractions among percentages is the likeliest mistake.
     """
@@ -109,14 +110,19 @@ def refuse_unlikely_percentages(cells: Cells, params: Params, found: ForecastRow
             FROM {source} WHERE {found.columns[slot.value]} IS NOT NULL GROUP BY ALL ORDER BY ALL""",
         )
         groups = [_Values(*row) for row in census]
-        for group in (each for each in groups if each.small == each.count and each.largest > 0):
-            ids = f"SELECT {found.columns['id']} FROM {source} WHERE file = {group.file}"
+        for group in (each for each in groups if each.small and each.largest > 0):
+            ids = f"SELECT {found.columns['id']} FROM {source} WHERE file = {group.file} AND {number} <= 1"
             support = _support(cells, (columns.model(group.model - 1) if group.model else slot).value, ids)
-            if support < _TELLING and (support < -_TELLING or not _is_like_other_files(group, groups)):
+            if group.small < group.count:
+                is_doubtful, holds = support < -_DAMNING, f"has {counted(group.small, 'value')} up to 1"
+            else:
+                is_doubtful = support < -_TELLING or (support < _TELLING and not _is_like_other_files(group, groups))
+                holds = "has no value above 1"
+            if is_doubtful:
                 whose = f" for {quoted(found.models[group.model - 1])}" if group.model else ""
                 raise InputError(
-                    f"{names[group.file]}, column {quoted(name)}, has no value above 1{whose} and no percent sign, "
-                    "so it seems to hold fractions, but forecasts.scale is percent.",
+                    f"{names[group.file]}, column {quoted(name)}, {holds}{whose} and no percent sign on them, "
+                    "so they seem to be fractions, but forecasts.scale is percent.",
                     "If they are fractions, remove forecasts.scale or write every column and file on one scale. "
                     "If they are all percentages up to 1%, add forecasts.scale_confirmed: true.",
                 )

@@ -47,7 +47,8 @@ def _undated_events(inputs: Inputs) -> None:
         "outcome > 0 AND occurred_at IS NOT NULL",
         "reason = 'event_after_window'",
     )
-    if late and Fraction(undated * late, in_time + late) > max(1, inputs.params.max_invalid * (undated + in_time)):
+    allowed = max(Fraction(1), Fraction(inputs.params.max_invalid) * (undated + in_time))
+    if late and Fraction(undated * late, in_time + late) > allowed:
         raise InputError(
             f"{inputs.outcomes.table.origin} gives no date for {counted(undated, 'event')}, and {late:,} of the "
             f"{in_time + late:,} dated ones came after their window. Each undated one would be scored as in time.",

@@ -1,5 +1,6 @@
 """Where an absent outcome counts as 0, every event that the file lacks becomes a wrong 0. These are the signs of it."""
 
+import math
 from fractions import Fraction
 from functools import partial
 
@@ -16,6 +17,7 @@ from brier_report.sources.tables import Table
 _FEWEST_MISSED = 20  # if so many are due, the chance of none is 2 in a billion
 _FEWEST_EXPECTED = 3  # events. Where the forecasts themselves expect fewer, a gap is a season
 _LONGEST_PREFIX = 12  # characters
+_TOO_SURPRISING = math.log(100_000)  # to one against
 _FAR_FEWER = 5  # times
 _SHORTEST_GAP = 28  # days. A shorter lull among the events is weather or holidays
 _VOUCH = "If no event is missing, add outcomes.complete: true."
@@ -107,7 +109,7 @@ def _refuse_early_end(inputs: Inputs) -> None:
             SELECT events, sum(n) FILTER (first + delay <= DATE '{latest}') / sum(n) AS seen
             FROM delays JOIN spans ON first + delay <= last GROUP BY delay, events)""",
     )
-    if surprise >= _FEWEST_MISSED:
+    if surprise >= _TOO_SURPRISING:
         raise InputError(
             f"{inputs.outcomes.table.origin} lists no event after {latest}, but scored windows run until {closes}. At "
             f"the delays of the other events, they should have brought {surprise:,.0f} or more, each now scored as 0.",

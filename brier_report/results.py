@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 # How a score stands against another: the interval of their difference lies below 0, above 0, or around it.
 Verdict = Literal["lower", "higher", "unclear"]
+Severity = Literal["problem", "caution", "good"]
 BaselineKind = Literal["constant", "history", "column", "default", "own_rate"]
 
 
@@ -152,6 +153,8 @@ class Band:
     weight_share: float
     mean_forecast: float | None
     rate: Estimate
+    binomial_p: float | None = None  # of a grade: one-sided, for a forecast that is too low
+    jeffreys_p: float | None = None
 
 
 @dataclass(frozen=True)
@@ -287,6 +290,8 @@ class Curves:
     murphy: Curve
     net_benefit: Curve
     net_benefit_of_all: Curve
+    events_caught: Curve | None = None  # records with the event whose forecast is at or above each threshold
+    false_alarms: Curve | None = None  # and those without it
 
 
 @dataclass(frozen=True)
@@ -340,6 +345,7 @@ class Model:
     certain_misses: int = 0  # those that were wrong: one makes the log loss infinite
     pending_adjustment: Adjustment | None = None
     versus_first: Estimate | None = None
+    auc_versus_first: Estimate | None = None  # this model's minus the first's
     versus_first_holm_p: float | None = None
     versus_first_verdict: Verdict | None = None
     bands: list[Band] = field(default_factory=list)
@@ -365,6 +371,19 @@ class Judgement:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Finding:
+    """Something that the figures show. `text` opens with `lead`, and `section` heads the part with its evidence."""
+
+    code: str
+    severity: Severity
+    lead: str = ""
+    text: str = ""
+    section: str = ""
+    model: str | None = None
+    where: dict[str, str | Bounds] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Results:
     """Every figure of one cohort's report. The first of `models` is the one under review."""
 
@@ -384,6 +403,7 @@ class Results:
     concentration: list[Concentration]
     workload: list[Workload] = field(default_factory=list)
     models: list[Model]
+    findings: list[Finding] = field(default_factory=list)  # most serious first
     criteria: list[Judgement] = field(default_factory=list)
     change: dict[str, Any] | None = None
 

@@ -129,6 +129,11 @@ class Change(Frozen):
     old_profile: Profile | None = None
 
 
+class Brand(Frozen):
+    logo: str = ""  # a data URI
+    colour: str = ""  # as #rrggbb
+
+
 class Manifest(Frozen):
     format: int = FORMAT
     cohort: dict[str, str] = {}
@@ -138,12 +143,14 @@ class Manifest(Frozen):
     as_of: str | None = None
     labels: Labels = Labels()
     choices: list[str] = []  # what was inferred from the files
+    cuts: dict[str, list[str]] = {}  # for a column of the records, the edges at which its numbers were cut
     run_counts: RunCounts = RunCounts()
     passed_over: list[PassedOver] = []
     inputs: list[InputFile] = []
     default_baseline: Literal["half", "own_rate"] = "half"  # which comes first where none is declared
     versions: dict[str, str] = {}
     template_sha256: str | None = None
+    brand: Brand = Brand()
     history: History | None = None
     change: Change | None = None
     no_change_because: str | None = None

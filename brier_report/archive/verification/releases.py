@@ -35,11 +35,15 @@ RELEASES = {
             "uncertainty.(effective_events|effective_non_events)",
             "workload.*.adjusted",
             "change.(reissued|newly_scored)",
+            "findings",
+            "models.*.auc_versus_first",
+            "models.*.bands.*.(binomial_p|jeffreys_p)",
+            "models.*.curves.(events_caught|false_alarms)",
         ),
         added_to_evidence=(
             "params.timezone",
             "params.(event|forecasts|outcomes).(recurring|scale_confirmed|complete|exact_ids)",
-            "manifest.(default_baseline|passed_over)",
+            "manifest.(default_baseline|passed_over|cuts|brand)",
             "manifest.run_counts.(issued_after_outcome|outcomes_after_as_of)",
         ),
         methods=(

@@ -19,14 +19,15 @@ class Luck:
 
     scored: Design
     factor: float = 1.0  # how many times their clusters or serial order widen its variance
-    correlation: Correlation | None = None
+    correlation: Correlation | None = None  # within a cluster
 
     @classmethod
     def of(cls, sample: Sample) -> "Luck":
         design = sample.design
         if design.units is None or design.error_shortage:
             return cls(design)
-        return cls(design, design.dependence(design.y - sample.p), Correlation.of(design, sample.p))
+        correlation = Correlation.of(design, sample.p) if design.plan.kind == "clustered" else None
+        return cls(design, design.dependence(design.y - sample.p), correlation)
 
 
 def expected_events(p: Floats, pending: Design, luck: Luck) -> Estimate:

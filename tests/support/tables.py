@@ -16,9 +16,9 @@ OBJECTS = [dict(zip(["id", "p", "y"], row, strict=True)) for row in ROWS]
 def workbook(**sheets):
     out = io.BytesIO()
     with xlsxwriter.Workbook(out, {"default_date_format": "dd/mm/yyyy hh:mm"}) as book:
-        for name, rows in sheets.items():
+        for name, lines in sheets.items():
             sheet = book.add_worksheet(name)
-            for number, row in enumerate(rows):
+            for number, row in enumerate(lines):
                 sheet.write_row(number, 0, row)
     return out.getvalue()
 

@@ -189,11 +189,14 @@ class Grouping(Abbreviated):
         None, description="Group dates by this period."
     )
     edges: Edges | None = Field(None, description="Group numbers at these edges, closed on the left.")
+    quantiles: Annotated[int, Field(ge=2, le=limits.QUANTILES)] | None = Field(
+        None, description="Group numbers into this many groups of about equal size."
+    )
 
     @model_validator(mode="after")
     def _one_choice(self) -> Self:
-        if self.period and self.edges:
-            raise ValueError("takes period or edges, not both")
+        if sum(map(bool, (self.period, self.edges, self.quantiles))) > 1:
+            raise ValueError("takes only one of period, edges and quantiles")
         return self
 
     def intervals(self) -> list[str]:
@@ -286,6 +289,7 @@ class Params(Section):
     baselines: Many[Baseline] = Field([], description="What to compare with. The first is the headline.")
     cohorts: Cohorts = Field(default_factory=lambda: Cohorts.model_validate({}))
     segments: Many[Grouping] = Field([], description="Columns by which each report breaks its score down.")
+    search: Many[Name] = Field([], description="Columns whose values, and pairs of them, are searched for weak groups.")
     bands: Bands = Field(10, description="Probability bands: a count, a list of edges, quantiles or a column.")
     level: Share = Field(Decimal("0.95"), description="The level of every interval.")
     serial: bool = Field(False, description="Intervals allow for dependence along issued_at.")
@@ -295,6 +299,7 @@ class Params(Section):
     previous: Name | None = Field(None, description="An earlier run's folder, to say what changed.")
     proposed_use: Text | None = Field(None, description="What the forecasts are meant to be used for.")
     limitations: Many[Text] = Field([], description="The author's own limitations.")
+    brand: Name | None = Field(None, description="A brand.yml file, whose logo and primary colour the report takes.")
 
     @property
     def kind(self) -> str:
@@ -348,6 +353,7 @@ class Params(Section):
             ("forecasts.models", self.forecasts.models, limits.MODELS),
             ("baselines", self.baselines, limits.BASELINES),
             ("segments", self.segments, limits.GROUPINGS),
+            ("search", self.search, limits.SEARCH_COLUMNS),
             ("cohorts.by", self.cohorts.by, limits.GROUPINGS),
             ("thresholds", self.thresholds, limits.THRESHOLDS),
         ):
@@ -359,6 +365,7 @@ class Params(Section):
             ("forecasts.id", self.forecasts.id),
             ("cohorts.by", [group.column for group in self.cohorts.by]),
             ("segments", [group.column for group in self.segments]),
+            ("search", self.search),
             ("recalibrate", list(self.recalibrate)),
         ):
             if len(set(map(name_key, names))) < len(names):
@@ -442,4 +449,5 @@ class Params(Section):
             "outcomes.path": self.outcomes.path,
             "history": self.history,
             "previous": self.previous,
+            "brand": self.brand,
         }

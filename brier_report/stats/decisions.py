@@ -4,7 +4,7 @@ import numpy as np
 
 from brier_report.results import Curve, Decision, Estimate, undefined
 from brier_report.stats.sample import Sample, curve
-from brier_report.stats.uncertainty import Flags
+from brier_report.stats.uncertainty import Flags, Floats
 
 
 def decide(sample: Sample, at: float, purpose: str | None) -> Decision:
@@ -43,9 +43,28 @@ def decide(sample: Sample, at: float, purpose: str | None) -> Decision:
     )
 
 
+def _grid(reach: float) -> Floats:
+    return np.round(np.arange(101) * reach / 100, 12)
+
+
+def counts(sample: Sample, reach: float) -> tuple[Curve, Curve]:
+    """The records with the event, and those without, at or above each threshold up to and including `reach`."""
+    at, design = _grid(reach), sample.design
+    firsts = sample.first_row_at(at.tolist())
+    occupied = np.unique(firsts[firsts < len(sample.p)])
+
+    def from_each_up(chosen: Flags) -> Curve:
+        records = chosen * design.w if design.pooled else chosen
+        between = np.add.reduceat(records, occupied, dtype=float)
+        above = np.append(np.cumsum(between[::-1])[::-1], 0)
+        return curve(at, above[np.searchsorted(occupied, firsts)])
+
+    return from_each_up(design.y), from_each_up(~design.y)
+
+
 def curves(sample: Sample, reach: float) -> tuple[Curve, Curve, Curve]:
     """The Murphy curve, the decision curve, and that of acting on all, for thresholds below `reach`."""
-    at = np.round(np.arange(100) * reach / 100, 12)
+    at = _grid(reach)[:-1]
     places = np.searchsorted(sample.levels.forecast, at)
     hits, alarms = (side[places] / sample.design.total for side in sample.levels.from_here_up)
     rate, odds = sample.design.rate, at / (1 - at)

@@ -111,7 +111,15 @@ def _with_statistics(model: Model, loaded: LoadedEvents, position: int, sample: 
         log_loss=calibration.log_loss(sample),
         bands=bands,
         thresholds=results_of(deciding),
-        curves=Curves(fitted.curve(), low, high, spread, *ranking.curves(sample), *decisions.curves(sample, reach)),
+        curves=Curves(
+            fitted.curve(),
+            low,
+            high,
+            spread,
+            *ranking.curves(sample),
+            *decisions.curves(sample, reach),
+            *decisions.counts(sample, reach),
+        ),
     )
 
 

@@ -1,39 +1,60 @@
 """A user's Markdown and HTML outputs as blocks. Only their text and structure pass: no markup reaches the report."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from urllib.parse import unquote
 
 import mistune
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PageElement
 
-from brier_report.presentation.blocks import Block, Bullets, Code, Heading, Paragraph, Span, Table
+from brier_report.presentation.blocks import Block, Bullets, Code, Figures, Heading, Paragraph, Picture, Span, Table
 
 _STYLES = {"strong": "strong", "b": "strong", "em": "emph", "i": "emph", "code": "code"}
 _CONTAINERS = ("div", "section", "blockquote", "p", "details", "figure", "body", "html")
 _CUT = ("...", "…")
 _CUT_NOTE = "This table is cut short where it shows dots. The notebook’s display settings limit its size."
+_LONGEST_ADDRESS = 100
 _MOST_COLUMNS = 8  # of one table, so that it fits on paper
 
 
-def from_markdown(text: str) -> list[Block]:
-    return from_html(str(mistune.create_markdown(escape=True, plugins=["table"])(text)))
+def from_markdown(text: str, attached: Mapping[str, Picture] | None = None) -> list[Block]:
+    """`attached` has a cell's pictures by name. Each goes where the text puts it, or else at the end."""
+    # Every address may pass here, since `_spans` keeps only those of the web.
+    renderer = mistune.HTMLRenderer(escape=True, allow_harmful_protocols=True)
+    soup = _parsed(str(mistune.create_markdown(renderer=renderer, plugins=["table"])(text)))
+    pictures = {f"attachment:{name}": picture for name, picture in (attached or {}).items()}
+    left_over = dict(pictures)
+    for image in soup.select("img"):
+        image["src"] = source = unquote(str(image.get("src")))
+        if source not in pictures:
+            continue
+        if all(parent is soup or parent.name in _CONTAINERS for parent in image.parents):
+            left_over.pop(source, None)
+        else:  # a list, a table or a link has no room for a figure
+            image.decompose()
+    return [*_blocks(soup, "", pictures), *(Figures([picture]) for picture in left_over.values())]
 
 
 def from_html(html: str, caption: str = "") -> list[Block]:
-    if not html.strip():
-        return []
+    return list(_blocks(_parsed(html), caption, {})) if html.strip() else []
+
+
+def _parsed(html: str) -> BeautifulSoup:
     soup = BeautifulSoup(f"<div>{html}</div>", "html.parser")
     for hidden in soup.select("script, style"):
         hidden.decompose()
-    return list(_blocks(soup, caption))
+    return soup
 
 
-def _blocks(parent: Tag, caption: str) -> Iterator[Block]:
+def _blocks(parent: Tag, caption: str, pictures: Mapping[str, Picture]) -> Iterator[Block]:
     line: list[Span] = []
     for node in [*parent.children, None]:
         name = node.name if isinstance(node, Tag) else ""
-        if node is not None and not re.fullmatch(r"h\d|[uo]l|pre|table", name) and name not in _CONTAINERS:
+        picture = pictures.get(str(node.get("src"))) if isinstance(node, Tag) else None
+        is_block = picture or name in _CONTAINERS or re.fullmatch(r"h\d|[uo]l|pre|table", name)
+        if node is not None and not is_block:
             line += _spans(node)
             continue
         if any(span.text.strip() for span in line):
@@ -41,8 +62,10 @@ def _blocks(parent: Tag, caption: str) -> Iterator[Block]:
         line = []
         if not isinstance(node, Tag):
             return
-        if name in _CONTAINERS:
-            yield from _blocks(node, caption)
+        if picture:
+            yield Figures([replace(picture, alt=str(node.get("alt") or picture.alt))])
+        elif name in _CONTAINERS:
+            yield from _blocks(node, caption, pictures)
         elif name == "table":
             yield from _tables(node, caption)
         elif name == "pre":
@@ -57,10 +80,10 @@ def _blocks(parent: Tag, caption: str) -> Iterator[Block]:
 def _spans(node: PageElement, style: str = "", link: str = "") -> list[Span]:
     if not isinstance(node, Tag):
         return [Span(re.sub(r"\s+", " ", str(node)), style, link)] if type(node) is NavigableString else []
-    if node.name == "br" or (node.name == "img" and str(node.get("src")).startswith("attachment:")):
+    if node.name == "br":
         return [Span(" ")]
     if node.name == "img":
-        return [Span(f"[image not included: {node.get('alt') or node.get('src')}]")]
+        return [Span(f"[image not included: {node.get('alt') or str(node.get('src'))[:_LONGEST_ADDRESS]}]")]
     if node.name in ("ul", "ol"):  # a list within a list runs on in brackets
         items = [_spans(item, style, link) for item in node.select(":scope > li")]
         return [*(span for at, item in enumerate(items) for span in (Span("; " if at else " ("), *item)), Span(")")]

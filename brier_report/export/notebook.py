@@ -32,9 +32,9 @@ def _cells(notebook: Any) -> Iterator[tuple[str, list[Data]]]:
         if cell.cell_type == "markdown":
             from brier_report.export.markup import from_markdown
 
-            blocks = from_markdown(cell.source)
-            blocks += [figure for bundle in cell.get("attachments", {}).values() if (figure := _figure(bundle, cell))]
-            yield "", [as_data(block) for block in blocks]
+            bundles = cell.get("attachments", {})
+            attached = {name: picture for name, bundle in bundles.items() if (picture := _picture(bundle, cell))}
+            yield "", [as_data(block) for block in from_markdown(cell.source, attached)]
         elif cell.cell_type == "code":
             shown = [block for output in cell.outputs for block in _output(output, cell)]
             is_empty_section = not shown and any(BLOCKS_MIME in output.get("data", {}) for output in cell.outputs)
@@ -50,8 +50,8 @@ def _output(output: Any, cell: Any) -> list[Data]:
     from brier_report.export.markup import from_html, from_markdown
 
     blocks: list[Block]
-    if figure := _figure(data, cell):
-        blocks = [figure]
+    if picture := _picture(data, cell):
+        blocks = [Figures([picture])]
     elif "text/markdown" in data:
         blocks = from_markdown(data["text/markdown"])
     else:
@@ -60,11 +60,11 @@ def _output(output: Any, cell: Any) -> list[Data]:
     return [as_data(block) for block in blocks or [Code(re.sub(r"\x1b\[[\d;]*m", "", text).rstrip())]]
 
 
-def _figure(bundle: dict[str, str], cell: Any) -> Figures | None:
+def _picture(bundle: dict[str, str], cell: Any) -> Picture | None:
     caption = str(cell.metadata.get("caption", ""))
     alt = str(cell.metadata.get("alt", caption or "A figure that the author added"))
     if "image/svg+xml" in bundle:
-        return Figures([Picture(bundle["image/svg+xml"], caption, alt)])
+        return Picture(bundle["image/svg+xml"], caption, alt)
     for kind in ("image/png", "image/jpeg"):
         if kind in bundle:
             encoded = "".join(bundle[kind].split())
@@ -72,5 +72,5 @@ def _figure(bundle: dict[str, str], cell: Any) -> Figures | None:
             size = f'width="{width}" height="{height}"'
             image = f'<image {size} href="data:{kind};base64,{encoded}"/>'
             svg = f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width} {height}">{image}</svg>'
-            return Figures([Picture(svg, caption, alt)])
+            return Picture(svg, caption, alt)
     return None

@@ -4,9 +4,10 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from brier_report.base.text import printable
+from brier_report.results import Severity
 
 # The keys under which a notebook's outputs carry blocks and results, each as a JSON string.
 BLOCKS_MIME = "application/vnd.brier-report.blocks"
@@ -64,8 +65,6 @@ class Note:
     title: str
     lines: Sequence[Line]
 
-
-Severity = Literal["problem", "caution", "good"]
 
 # A mark and a word, so that the severities differ on a grey printer too.
 _SEVERITIES = {"problem": ("◆", "Problem"), "caution": ("△", "Caution"), "good": ("✓", "Good")}
@@ -153,6 +152,18 @@ class Code:
     text: str
 
 
+@dataclass(frozen=True)
+class Slider:
+    """Figures for the reader to move through. Only the page shows it, under a heading of its own."""
+
+    heading: str
+    note: str
+    label: str
+    steps: Sequence[str]
+    readings: Sequence[tuple[str, Sequence[str]]]  # a label, and its figure at each step
+    start: int = 0
+
+
 class Drawing(Protocol):
     def svg(self) -> str: ...
 
@@ -181,7 +192,7 @@ class Figures:
     figures: Sequence[Chart | Picture]
 
 
-Block = Title | Heading | Paragraph | Bullets | Note | Findings | Facts | KeyFigures | Table | Code | Figures
+Block = Title | Heading | Paragraph | Bullets | Note | Findings | Facts | KeyFigures | Table | Code | Figures | Slider
 
 
 def as_data(block: Block) -> dict[str, Any]:

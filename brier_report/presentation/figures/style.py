@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import Formatter, MaxNLocator
 
 from brier_report.base.text import printable
+from brier_report.presentation.figures import readout
 
 INK, GREY, RULE, WASH = "#1c2530", "#5b6673", "#e3e7eb", "#d5e3ef"
 BLUE, ORANGE = "#0b5d9b", "#c4500a"
@@ -54,15 +55,20 @@ if hasattr(os, "register_at_fork"):
 class Plot(Figure):
     """A matplotlib figure that displays in Jupyter without pyplot."""
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.names: readout.Names = {}
+
     def svg(self) -> str:
         out = io.StringIO()
         with house_style():
             FigureCanvasSVG(self).print_svg(out, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+            points = readout.metadata(self, self.names)
         drawn = out.getvalue()
         drawn = drawn[drawn.index("<svg") :].replace("'DejaVu Sans'", "'DejaVu Sans', Verdana, sans-serif")
         # Hundredths of a point are as fine as any screen or printer, and halve the size of a curve.
         drawn = re.sub(r'<path d="[^"]*', lambda path: re.sub(r"(?<=\.\d\d)\d+", "", path[0]), drawn)
-        return re.sub(r"\n +| \n", " ", drawn)
+        return re.sub(r"\n +| \n", " ", drawn).replace("</svg>", f"{points}</svg>")
 
     def _repr_svg_(self) -> str:
         return self.svg()
@@ -111,6 +117,7 @@ def panel(x_label: str, y_label: str, keys: int = 0, width: float = HALF, height
 
 def legend(plot: Plot, entries: Sequence[tuple[Any, str]]) -> None:
     width = plot.get_size_inches()[0]
+    plot.names |= dict(entries)
     plot.legend(
         [handle for handle, _ in entries],
         [short(name, 21) for _, name in entries],

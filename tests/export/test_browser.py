@@ -1,13 +1,32 @@
-"""The examples and the extremes, in real Chromium."""
+"""The examples and the extremes, in real Chromium and Firefox."""
 
+import csv
 import random
-import shutil
+import re
 
 import pypdf
 import pytest
+from sklearn.isotonic import IsotonicRegression
+from support.browsers import BROWSERS
 from support.studies import ROOT, command, write_study
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+from brier_report.export import html
+from brier_report.export.document import assemble
+from brier_report.presentation.blocks import (
+    Chart,
+    Column,
+    Figures,
+    FindingItem,
+    Findings,
+    Heading,
+    Title,
+    as_data,
+    table_of,
+)
+from brier_report.presentation.figures import curves
+from brier_report.presentation.words import percent
+from brier_report.results import Curve
+
 EXAMPLES = ("returns", "weather", "credit", "clinical", "confidence")
 PAGES = [
     *(f"{name}/all/report.html" for name in (*EXAMPLES, "b", "extreme")),
@@ -77,14 +96,40 @@ def out(tmp_path_factory):
     return folder / "out"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not CHROMIUM:
-        pytest.skip("needs Chromium on the PATH")
-    from playwright.sync_api import sync_playwright
+@pytest.fixture(scope="module", params=BROWSERS)
+def tab(request):
+    with request.param() as opened:
+        yield opened
 
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+@pytest.fixture
+def report(out):
+    return out / "returns" / "all" / "report.html"
+
+
+@pytest.fixture
+def scored(report):
+    """The forecast and outcome of each of its scored records."""
+    with report.with_name("worksheet.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["status"] == "scored"]
+    return [(float(row["probability"]), int(row["outcome"])) for row in rows]
+
+
+def written(folder, *blocks, beside=()):
+    (folder / "page.html").write_text(html.page(assemble([("", list(map(as_data, blocks)))]), beside), "utf-8")
+    return folder / "page.html"
+
+
+def cohorts_page(folder, count):
+    """Skills fall from row to row, by less than rounding shows. The second row has none."""
+    names = [f"{('North', 'South')[n % 2]}, {2026 + n // 24}-{1 + n // 2 % 12:02}" for n in range(count)]
+    skills = [None if n == 1 else 0.15 - n / 1e7 for n in range(count)]
+    columns = [
+        Column("Cohort", names, "l", footer="Grand total"),
+        Column("Skill", [percent(skill) for skill in skills], values=skills, attention=[n == 2 for n in range(count)]),
+    ]
+    (folder / "other.html").write_text("<title>Other</title>")
+    return written(folder, Heading("Reports"), table_of("All", *columns, links=["other.html"] * count)), names
 
 
 def test_every_page_is_under_a_megabyte(out):
@@ -104,50 +149,190 @@ def test_no_text_runs_off_the_paper(out):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_a_page_is_offline_quiet_accessible_and_fits_a_phone(browser, out, name):
-    from axe_playwright_python.sync_playwright import Axe
-
-    requests, complaints = [], []
-    with browser.new_page(viewport={"width": 375, "height": 700}) as page:
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(error.message))
-        page.goto((out / name).as_uri())
-        page.evaluate("document.querySelectorAll('details').forEach(folded => folded.open = true)")
-        assert [url for url in requests if not url.startswith("data:")] == [(out / name).as_uri()]
-        assert complaints == []
-        assert page.evaluate("document.documentElement.scrollWidth") <= 375
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0 && image.alt)")
-        violations = Axe().run(page).response["violations"]
-    assert [
-        (each["id"], each["nodes"][0]["html"]) for each in violations if each["impact"] in ("serious", "critical")
-    ] == []
+def test_a_page_is_offline_quiet_and_fits_a_phone(tab, out, name):
+    tab.open(out / name, width=390)
+    tab.run("document.querySelectorAll('details').forEach(folded => folded.open = true)")
+    assert [url for url in tab.requests if not url.startswith("data:")] == [(out / name).as_uri()]
+    assert tab.complaints == []
+    assert tab.run("document.documentElement.scrollWidth") <= 390
+    assert tab.run("[...document.images].every(image => image.naturalWidth > 0 && image.alt)")
 
 
-def test_tables_sort_and_filter_by_id(browser, out):
-    with browser.new_page() as page:
-        page.goto((out / "returns" / "all" / "report.html").as_uri())
-        bands = page.locator("#calibration table").first
-        for descending in (False, True):
-            bands.get_by_role("button", name="Records").click()
-            sizes = [int(text.replace(",", "")) for text in bands.locator("tbody td:nth-child(2)").all_inner_texts()]
-            assert max(sizes) > 999
-            assert sizes == sorted(sizes, reverse=descending)
-        ids = page.locator("#contributions tbody tr:visible td:first-child")
-        wanted = ids.all_inner_texts()[7]
-        page.get_by_role("searchbox", name="Filter by id").last.fill(wanted.lower())
-        assert ids.all_inner_texts() == [wanted]
+@pytest.mark.parametrize(
+    ("name", "width"), [("returns/all/report.html", 390), ("credit/all/report.html", 1280), ("weather/index.html", 390)]
+)
+def test_axe_finds_nothing_serious(tab, out, name, width):
+    tab.open(out / name, width)
+    assert tab.serious_faults() == []
 
 
-def test_it_reads_without_javascript_and_the_first_screen_answers(browser, out):
-    with browser.new_page(java_script_enabled=False, viewport={"width": 1280, "height": 800}) as page:
-        page.goto((out / "returns" / "all" / "report.html").as_uri())
-        for answer in ("The order is returned within 30 days", "Web orders", "Brier score is", "What not to conclude"):
-            box = page.locator("#summary").get_by_text(answer).first.bounding_box()
-            assert box["y"] + box["height"] < 800
-        page.locator("nav").get_by_text("Contributions").click()
-        assert page.url.endswith("#contributions")
-        code = page.locator("#contributions details pre")
-        assert not code.is_visible()
-        page.locator("#contributions summary").click()
-        assert "scored.probability - scored.outcome" in code.inner_text()
+def test_it_reads_without_javascript_and_the_first_screen_answers(tab, report, tmp_path):
+    (tmp_path / "plain.html").write_text(re.sub(r"(?s)<script>.*?</script>", "", report.read_text("utf-8")), "utf-8")
+    tab.open(tmp_path / "plain.html")
+    assert tab.box("#summary .keys")["bottom"] < 800
+    assert tab.texts("input, button") == []
+    assert all(tab.texts(".slider dd"))
+    tab.click("#_contents [href='#contributions']")
+    assert tab.run("location.hash") == "#contributions"
+    assert tab.texts("#contributions details pre") == []
+    tab.click("#contributions summary")
+    assert "scored.probability - scored.outcome" in tab.texts("#contributions details pre")[0]
+
+
+def test_a_threshold_moves_by_key_and_by_mouse_and_counts_as_the_worksheet_does(tab, report, scored):
+    def counts(at):
+        cells = [(True, 1), (True, 0), (False, 1), (False, 0)]
+        return [f"{sum((p >= at, y) == cell for p, y in scored):,}" for cell in cells]
+
+    tab.open(report)
+    assert "Exploration" in tab.texts(".slider")[0]
+    tab.focus(".slider input")
+    tab.press("Home", *["ArrowRight"] * 30)
+    assert tab.texts(".slider output") == ["0.3"]
+    assert tab.texts(".slider dd") == counts(0.3)
+    tab.click(".slider input")
+    assert tab.texts(".slider output") == ["0.5"]
+    assert tab.texts(".slider dd") == counts(0.5)
+
+
+def test_the_calibration_curve_gives_its_values_on_pointing_and_by_key(tab, report, scored):
+    fit = IsotonicRegression(out_of_bounds="clip").fit(*zip(*scored, strict=True))
+
+    def forecast_shown():
+        forecast, rate = map(float, re.findall(r": ([\d.]+)", tab.texts("#calibration .readout")[0]))
+        assert rate == pytest.approx(fit.predict([forecast])[0], abs=1e-4)
+        return forecast
+
+    tab.open(report)
+    tab.point("#calibration img", 0.3, 0.65)
+    lower = forecast_shown()
+    tab.point("#calibration img", 0.7, 0.3)
+    assert forecast_shown() > lower
+    tab.point("#calibration h2")
+    assert not any(tab.texts("#calibration .readout"))
+    tab.focus("#calibration .figures .scroll")
+    tab.press("End")
+    assert forecast_shown() == max(scored)[0]
+    tab.press("Home")
+    assert forecast_shown() == min(scored)[0]
+    tab.press("ArrowRight")
+    assert forecast_shown() > min(scored)[0]
+
+
+def test_the_keys_change_the_curve_and_its_name_stays_text(tab, tmp_path):
+    names = ["</metadata><img src=x>", "Zürich & 上海"]
+    lines = [(name, Curve([0, 0.5, 1], [0, y, 1])) for name, y in zip(names, (0.75, 0.25), strict=True)]
+    chart = Chart("two", lambda: curves.against_diagonal(lines, "Across", "Up"), "Two curves", "Two curves")
+    tab.open(written(tmp_path, Figures([chart])))
+    tab.press("Tab", "ArrowRight")
+    assert tab.texts(".readout > *") == [names[0], "Across: 0.5", "Up: 0.75"]
+    tab.press("ArrowDown")
+    assert tab.texts(".readout > *") == [names[1], "Across: 0.5", "Up: 0.25"]
+    assert tab.run("[...document.images].map(image => image.naturalWidth > 0)") == [True]
+    assert tab.complaints == []
+
+
+def test_an_id_that_is_not_listed_leads_to_the_records(tab, tmp_path):
+    table = table_of("Largest", Column("Id", ["W-1", "W-2"], "l", footer="Total"), lists_records=True)
+    tab.open(written(tmp_path, table, beside=["records.html"]))
+    tab.type(".filter", "<b>&W-5")
+    assert tab.texts("td") == []
+    assert tab.texts(".status") == ["No match in the 2 rows listed here. Look for <b>&W-5 among all the records"]
+    assert tab.run("document.querySelector('.status a').getAttribute('href')") == "records.html#id=%3Cb%3E%26W-5"
+    tab.open(written(tmp_path, table))
+    tab.type(".filter", "w-2")
+    assert tab.texts("td") == ["W-2"]
+    assert tab.texts(".status") == ["1 of the 2 rows listed here. worksheet.csv has every record."]
+
+
+def test_a_column_sorts_by_value_up_down_and_back(tab, tmp_path):
+    page, names = cohorts_page(tmp_path, 6)
+    tab.open(page)
+    assert set(tab.texts("tbody td:last-child")) == {"15.0%", "–"}
+    tab.click("th:last-child button")
+    assert tab.texts("tbody a") == [names[n] for n in (5, 4, 3, 2, 0, 1)]
+    tab.focus("th:last-child button")
+    tab.press("Enter")
+    assert tab.texts("tbody a") == [names[n] for n in (0, 2, 3, 4, 5, 1)]
+    tab.press("Space")
+    assert tab.texts("tbody a") == names
+
+
+def test_a_users_figures_sort_as_numbers_and_steps_do_not_sort(tab, tmp_path):
+    figures = Column("Size", ["1,200", "−3", "NaN", "95"])
+    tab.open(written(tmp_path, table_of("Frame", figures), table_of("Steps", figures, sortable=False)))
+    assert len(tab.texts("th button")) == 1
+    tab.click("th button")
+    assert tab.texts(".sortable td") == ["−3", "95", "1,200", "NaN"]
+
+
+@pytest.mark.parametrize("words", ["South 2026-07", "2026-07  south", "South, 2026-07"])
+def test_a_filter_takes_every_word_in_any_order(tab, tmp_path, words):
+    tab.open(cohorts_page(tmp_path, 30)[0])
+    tab.type(".filter", words)
+    assert tab.texts("td:first-child") == ["South, 2026-07"]
+
+
+def test_back_returns_to_the_same_view_of_2000_cohorts(tab, tmp_path):
+    page, names = cohorts_page(tmp_path, 2000)
+    tab.open(page)
+    assert tab.texts("tbody a") == names[:100]
+    tab.click("th:last-child button")
+    tab.type(".filter", "north -07")
+    view = [name for name in reversed(names) if name.startswith("North") and name.endswith("-07")]
+    assert tab.texts("tbody a") == view
+    tab.click("h2 a")
+    tab.click("tbody tr:not([hidden]) a")
+    assert tab.run("document.title") == "Other"
+    tab.back()
+    assert tab.texts("tbody a") == view
+    tab.run("setTimeout(() => location.reload()) && (window.isOld = true)")  # as when the browser has not kept the page
+    tab.wait_until("!window.isOld && document.readyState == 'complete'")
+    assert tab.texts("tbody a") == view
+    assert tab.run("document.querySelector('.filter').value") == "north -07"
+    tab.open(page)
+    tab.click(".more")
+    assert tab.texts("tbody a") == names
+
+
+def test_print_repeats_the_header_and_keeps_every_row_and_one_total(tab, tmp_path):
+    page, names = cohorts_page(tmp_path, 130)
+    tab.open(page)
+    tab.type(".filter", "north")
+    pages = tab.printed()
+    assert len(pages) > 2
+    assert all("Cohort Skill" in text for text in pages)
+    assert ["Grand total" in text for text in pages] == [False] * (len(pages) - 1) + [True]
+    assert re.findall(r"\w+, [\d-]{7}", " ".join(pages)) == names
+
+
+def test_a_phone_has_the_contents_first_columns_and_labels_that_can_be_read(tab, report):
+    tab.open(report, width=390, fragment="#limitations")
+    assert 0 < tab.box(".to-contents")["top"] < 800
+    tab.click(".to-contents")
+    assert 0 <= tab.box("#_contents")["top"] < 100
+    frames = "[...document.querySelectorAll('.table .scroll')]"
+    assert any(tab.run(f"{frames}.map(frame => (frame.scrollLeft = 999) && frame.scrollLeft)"))
+    assert min(tab.run(f"{frames}.map(frame => frame.querySelector('td').getBoundingClientRect().left)")) >= 0
+    shrinking = tab.run("[...document.querySelectorAll('.plot img')].map(image => image.width / image.naturalWidth)")
+    assert min(shrinking) * 8 * 96 / 72 >= 10  # the pixels of an 8 point label
+
+
+@pytest.mark.parametrize("colour", ["#ffff66", "#000000"])
+def test_findings_lead_to_their_evidence_and_any_brand_keeps_its_contrast(tab, tmp_path, colour):
+    items = [
+        FindingItem("problem", "Too low.", "By half.", "Calibration"),
+        FindingItem("caution", "Few events.", "", "Absent"),
+        FindingItem("good", "Lower error."),
+    ]
+    marked = table_of(
+        "Groups", Column("Group", ["a\nb", "c"], "l", attention=[True, False]), links=["#calibration"] * 2
+    )
+    tab.open(
+        written(tmp_path, Title("T", "K", "S", [], colour=colour), Findings(items), Heading("Calibration"), marked)
+    )
+    assert tab.texts(".severity") == ["◆ Problem", "△ Caution", "✓ Good"]
+    assert tab.texts(".findings a") == ["See Calibration"]
+    assert tab.serious_faults() == []
+    tab.click(".findings a")
+    assert tab.texts(":target h2") == ["Calibration"]

@@ -25,6 +25,7 @@ GROUPINGS = 20
 SEGMENTS = 1_000  # of one column
 QUANTILES = 100
 SEARCH_COLUMNS = 30
+SEARCH_VALUES = 50  # of one column: rarer ones are pooled, not refused
 BANDS = 1_000
 THRESHOLDS = 100
 COHORTS = 100_000

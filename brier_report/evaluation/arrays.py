@@ -1,17 +1,19 @@
 """A cohort's records of one status, as arrays. Ids stay in the database."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from datetime import date, timedelta
+from itertools import pairwise
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from brier_report.base.database import literal, rows, to_zone, value
-from brier_report.evidence.columns import BAND, segment
+from brier_report.evidence.columns import BAND, search, segment
 from brier_report.evidence.evidence import Evidence, group_order
 from brier_report.params.schema import Grouping, Params
+from brier_report.results import Bounds
 from brier_report.stats.losses import Scored
 from brier_report.stats.sample import scrambled
 from brier_report.stats.uncertainty import Codes, Design, Floats, Plan, ones
@@ -34,6 +36,11 @@ class Groups:
     column: str
     names: list[str]
     codes: Codes
+    bounds: dict[str, Bounds] = field(default_factory=dict)  # of the names that stand for intervals
+
+    def where(self, code: int) -> str | Bounds:
+        """A group's value, or its interval: from `low` to under `high`, with None for an open end."""
+        return self.bounds.get(self.names[code], self.names[code])
 
     def members(self) -> list[tuple[str, Codes]]:
         """Each group that has any rows, with them."""
@@ -72,6 +79,7 @@ class Arrays(Generic[S]):
     segments: list[Groups]
     bands: Groups | None
     dates: Dates | None  # when scored records were issued, or when pending ones mature
+    search: list[Groups] = field(default_factory=list)  # of scored records only
 
 
 def load(evidence: Evidence, layout: Layout[S], status: str, size: int) -> Arrays[S]:
@@ -90,7 +98,11 @@ def load(evidence: Evidence, layout: Layout[S], status: str, size: int) -> Array
     groupings = {segment(place): grouping for place, grouping in enumerate(params.segments)}
     if params.band_column and is_scored:
         groupings[BAND] = Grouping.model_validate(params.band_column)
-    names = {slot: _names(evidence, relation, slot, grouping) if size else [] for slot, grouping in groupings.items()}
+    searched = _search_slots(params) if is_scored else {}
+    search_only = {slot: Grouping.model_validate(name) for slot, name in searched.items() if slot not in groupings}
+    cuts = evidence.manifest.cuts
+    groupings = {slot: grouping.cut_at(cuts.get(slot)) for slot, grouping in (groupings | search_only).items()}
+    names = _names(evidence, relation, groupings) if size and groupings else {slot: [] for slot in groupings}
     for slot, known in names.items():
         wanted[slot] = f"enum_code({slot}::ENUM({', '.join(map(literal, known or ['']))}))::SMALLINT"
     dated, is_stated = ("issued_at", params.forecasts.issued_at) if is_scored else ("matures_at", params.has_window)
@@ -105,7 +117,7 @@ def load(evidence: Evidence, layout: Layout[S], status: str, size: int) -> Array
     plan, units = Plan(level=float(params.level), weighted=bool(evidence.weight)), None
     is_pooled = is_scored and set(columns) <= {*forecasts[0], "y", "day", *groupings} and not params.recalibrate
     if not evidence.manifest.has_ids and not is_pooled:
-        columns = _in_order_of_content(columns)
+        columns = _in_order_of_content(columns, ignoring=search_only)
     if "instant" in columns:
         units, overlap = _serial_units(evidence, columns["day"], columns["instant"])
         plan = Plan("serial", plan.level, plan.weighted, overlap)
@@ -113,15 +125,32 @@ def load(evidence: Evidence, layout: Layout[S], status: str, size: int) -> Array
         units, plan = _cluster_units(columns["cluster"]), Plan("clustered", plan.level, plan.weighted)
     design = Design(plan, columns.get("weight", ones(len(columns["y"]))), units)
     scored = layout.scored(design, columns["y"], [[columns[name] for name in numbers] for numbers in forecasts])
-    groups = {slot: Groups(grouping.column, names[slot], columns[slot]) for slot, grouping in groupings.items()}
-    bands = groups.pop(BAND, None)
+    groups = {slot: Groups(each.column, names[slot], columns[slot], _bounds(each)) for slot, each in groupings.items()}
+    segments = [groups[segment(place)] for place in range(len(params.segments))]
     dates = _dates(params.forecasts.issued_at or "", columns["day"]) if "day" in columns else None
-    return Arrays(scored, list(groups.values()), bands, dates)
+    return Arrays(scored, segments, groups.get(BAND), dates, [groups[slot] for slot in searched])
 
 
-def _names(evidence: Evidence, relation: str, slot: str, grouping: Grouping) -> list[str]:
-    found = [name for (name,) in rows(evidence.connection, f"SELECT DISTINCT {slot} FROM {relation}")]
-    return sorted(found, key=lambda name: group_order(grouping, name))
+def _search_slots(params: Params) -> dict[str, str]:
+    """The records' column for each searched one."""
+    slots = {}
+    for place, name in enumerate(params.search):
+        serving = params.segment_serving(name)
+        slots[search(place) if serving is None else segment(serving)] = name
+    return slots
+
+
+def _names(evidence: Evidence, relation: str, groupings: dict[str, Grouping]) -> dict[str, list[str]]:
+    def of(slot: str) -> list[str]:
+        found = [name for (name,) in rows(evidence.connection, f"SELECT DISTINCT {slot} FROM {relation}")]
+        return sorted(found, key=lambda name: group_order(groupings[slot], name))
+
+    return {slot: of(slot) for slot in groupings}
+
+
+def _bounds(grouping: Grouping) -> dict[str, Bounds]:
+    ends = [None, *map(float, grouping.edges or []), None]
+    return {name: Bounds(*pair) for name, pair in zip(grouping.intervals(), pairwise(ends), strict=False)}
 
 
 def _fetch(evidence: Evidence, relation: str, wanted: dict[str, str], size: int) -> dict[str, Any]:
@@ -132,10 +161,13 @@ def _fetch(evidence: Evidence, relation: str, wanted: dict[str, str], size: int)
     return columns
 
 
-def _in_order_of_content(columns: dict[str, Any]) -> dict[str, Any]:
-    """With no ids to sort by, an order that the file's own cannot affect: sums and folds depend on it."""
+def _in_order_of_content(columns: dict[str, Any], ignoring: Collection[str]) -> dict[str, Any]:
+    """With no ids to sort by, an order that the file's own cannot affect: sums and folds depend on it.
+
+    The searched columns are ignored, so that a search moves no other figure.
+    """
     key: Codes = np.zeros(len(columns["y"]), np.uint64)
-    for column in columns.values():
+    for column in (column for name, column in columns.items() if name not in ignoring):
         key = scrambled(key ^ (column.view(np.uint64) if column.itemsize == 8 else column.astype(np.uint64)))
     order = np.argsort(key)
     return {name: column[order] for name, column in columns.items()}

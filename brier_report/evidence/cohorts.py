@@ -12,7 +12,8 @@ from brier_report.base.spelling import name_key
 from brier_report.base.text import listed, quoted, suggestion
 from brier_report.evidence import columns
 from brier_report.evidence.evidence import group_order
-from brier_report.params.schema import Params
+from brier_report.evidence.manifest import Manifest
+from brier_report.params.schema import Grouping, Params
 
 ALL = "all"
 
@@ -37,9 +38,13 @@ class Cohort:
         return not self.key or self.records >= params.cohorts.min_records
 
 
-def list_cohorts(connection: Connection, params: Params) -> list[Cohort]:
+def cohort_groupings(params: Params, manifest: Manifest) -> list[Grouping]:
+    return [each.cut_at(manifest.cuts.get(columns.cohort(place))) for place, each in enumerate(params.cohorts.by)]
+
+
+def list_cohorts(connection: Connection, params: Params, manifest: Manifest) -> list[Cohort]:
     """The whole population, then each combination of values that occurs."""
-    by = params.cohorts.by
+    by = cohort_groupings(params, manifest)
     slots = "".join(f"{columns.cohort(place)}, " for place in range(len(by)))
     census = rows(connection, f"SELECT {slots}count(*) FROM records GROUP BY ALL LIMIT {limits.COHORTS + 1}")
     if len(census) > limits.COHORTS:

@@ -31,8 +31,12 @@ def segment(place: int) -> str:
     return f"segment_{place + 1}"
 
 
+def search(place: int) -> str:
+    return f"search_{place + 1}"
+
+
 def is_grouping(name: str) -> bool:
-    return name.startswith(("cohort_", "segment_", BAND))
+    return name.startswith(("cohort_", "segment_", "search_", BAND))
 
 
 FIRST = model(0)  # the model under review

@@ -201,9 +201,21 @@ class Grouping(Abbreviated):
 
     def intervals(self) -> list[str]:
         """The names of the groups that the edges make, in order."""
-        edges = [f"{edge:f}" for edge in self.edges or []]
-        between = [f"{low} to under {high}" for low, high in pairwise(edges)]
-        return [f"under {edges[0]}", *between, f"{edges[-1]} and over"] if edges else []
+        return interval_names(self.edges or [])
+
+    @property
+    def is_by_value(self) -> bool:
+        return not (self.period or self.edges or self.quantiles)
+
+    def cut_at(self, edges: list[str] | None) -> Self:
+        """With the edges that were found for it, if there are any."""
+        return self.model_copy(update={"edges": [*map(Decimal, edges)], "quantiles": None}) if edges else self
+
+
+def interval_names(edges: list[Decimal]) -> list[str]:
+    written = [f"{edge:f}" for edge in edges]
+    between = [f"{low} to under {high}" for low, high in pairwise(written)]
+    return [f"under {written[0]}", *between, f"{written[-1]} and over"] if edges else []
 
 
 class Cohorts(Abbreviated):
@@ -313,6 +325,11 @@ class Params(Section):
     @property
     def band_column(self) -> str | None:
         return self.bands.column if isinstance(self.bands, BandRule) else None
+
+    def segment_serving(self, searched: str) -> int | None:
+        """The place of the segment whose own periods, edges or quantiles the search of this column uses."""
+        same = (place for place, each in enumerate(self.segments) if name_key(each.column) == name_key(searched))
+        return next((place for place in same if not self.segments[place].is_by_value), None)
 
     @property
     def has_window(self) -> bool:
@@ -430,6 +447,11 @@ class Params(Section):
         columns = {*map(name_key, [*forecasts.probability, *self.baseline_columns, *forecasts.models])}
         if strays := [name for name in forecasts.complement if name_key(name) not in columns]:
             yield f"forecasts.complement names {listed(strays)}, which is no listed model or baseline column."
+        answers = (
+            [] if self.outcomes.path or self.outcomes.sheet else [self.outcomes.outcome, self.outcomes.occurred_at]
+        )
+        if telling := [name for name in self.search if name_key(name) in map(name_key, filter(None, answers))]:
+            yield f"search names {listed(telling)}, which gives the outcome away. Search what is known beforehand."
         if self.serial and forecasts.cluster:
             yield "serial cannot be combined with forecasts.cluster. Keep the one that describes the dependence."
         if self.serial and not forecasts.issued_at:

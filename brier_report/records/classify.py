@@ -97,6 +97,7 @@ def _described(
         as_of=value(inputs.connection, f"SELECT {inputs.as_of.text}") if inputs.as_of else None,
         labels=observed.labels,
         choices=[choice for cells in inputs.tables for choice in (*cells.table.choices, *cells.calendar.choices)],
+        cuts=predicted.cuts,
         run_counts=RunCounts(
             forecast_rows=inputs.forecasts.table.size,
             outcome_rows=inputs.outcomes.table.size if inputs.two_tables else 0,

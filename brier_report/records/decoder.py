@@ -41,6 +41,8 @@ class ForecastRows:
     models: list[str] = field(default_factory=list)
     numbers: dict[str, list[str]] = field(default_factory=dict)  # SQL for those in each column of forecasts
     issued: Moment | None = None
+    cuts: dict[str, list[str]] = field(default_factory=dict)  # the edges that were found for a column
+    group_names: dict[str, list[str]] = field(default_factory=dict)  # of a column that holds places among them
     counts: dict[str, int] = field(default_factory=dict)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from brier_report.base.database import ID_ORDER, Query, first_of
+from brier_report.base.database import ID_ORDER, Query, first_of, literal
 from brier_report.evidence.columns import forecasts, is_grouping
 from brier_report.evidence.statuses import REASONS
 from brier_report.params.schema import Params
@@ -66,7 +66,10 @@ def records_query(
     ordered = f"SELECT * EXCLUDE (row) FROM (SELECT row, {listed} FROM {query.sql}) ORDER BY {order}"
     statuses = [(f"reason = '{reason}'::reason", f"'{status}'") for reason, (status, _) in REASONS.items()]
     status = first_of([("reason IS NULL", "'scored'"), *statuses])
-    return f"SELECT id, {status} AS status, reason::VARCHAR AS reason, * EXCLUDE (id, reason) FROM ({ordered})"
+    # Codes become names only now, as they are quicker to sort.
+    named = [f"[{', '.join(map(literal, known))}][{slot}] AS {slot}" for slot, known in predicted.group_names.items()]
+    rest = f"* EXCLUDE (id, reason) REPLACE ({', '.join(named)})" if named else "* EXCLUDE (id, reason)"
+    return f"SELECT id, {status} AS status, reason::VARCHAR AS reason, {rest} FROM ({ordered})"
 
 
 def hindsight(params: Params, names: Collection[str]) -> Cases:

@@ -10,7 +10,9 @@ from brier_report.params.schema import Grouping, Params
 from brier_report.records.cells import Cells
 from brier_report.records.decoder import Decoder, Fault, ForecastRows, first_reason
 from brier_report.records.inputs import Inputs
-from brier_report.records.labels import BLANK, canonical
+from brier_report.records.labels import BLANK, NOT_A_NUMBER, canonical
+from brier_report.records.quantiles import quantile_edges
+from brier_report.records.search import coded
 from brier_report.records.times import PERIOD_FORMATS
 
 
@@ -45,6 +47,7 @@ def read_forecasts(inputs: Inputs, decoder: Decoder) -> ForecastRows:
         faults.append((f"NOT coalesce({usable}, false)", "bad_weight", given.weight))
     faults += [(condition, "bad_filter_value", name) for condition, name in unjudged]
     faults += _groups(cells, params, found)
+    _searched(cells, params, found)
     if params.shares_outcomes:
         found.columns["outcome_id"] = query.add(cells.key(params.shared_id))
     if given.cluster:
@@ -158,15 +161,32 @@ def _groups(cells: Cells, params: Params, found: ForecastRows) -> list[Fault]:
             faults.append((moment.unreadable, "bad_date", group.column))
             clock = moment.local if params.timezone else moment.start
             name = found.query.add(PERIOD_FORMATS[group.period].format(clock))
-        elif group.edges:
-            number = found.query.add(f"{cells.amount(found.query, group.column)}::DOUBLE")
-            *below, top = map(literal, group.intervals())
-            cases = [(cells.is_blank(group.column), "NULL"), (f"{number} IS NULL", "'(not a number)'")]
-            cases += [(f"{number} < '{edge}'::DOUBLE", label) for edge, label in zip(group.edges, below, strict=True)]
-            found.columns[slot] = f"coalesce({first_of(cases, top)}, '{BLANK}')"
+        elif not group.is_by_value:
+            found.columns[slot] = _interval(cells, found, slot, group)
             continue
         else:
             name = cells.table[group.column]
         where = cells.where(group.column)
         found.columns[slot] = canonical(cells.connection, found.query, name, f"{slot}_names", most, where)
     return faults
+
+
+def _interval(cells: Cells, found: ForecastRows, slot: str, group: Grouping) -> str:
+    """SQL for the name of the interval that holds each row's number."""
+    number = found.query.add(f"{cells.amount(found.query, group.column)}::DOUBLE")
+    if group.quantiles:
+        found.cuts[slot] = quantile_edges(cells.connection, found.query, number, group.quantiles)
+        group = group.cut_at(found.cuts[slot])
+    *below, top = map(literal, group.intervals() or [NOT_A_NUMBER])
+    cases = [(cells.is_blank(group.column), literal(BLANK)), (f"{number} IS NULL", literal(NOT_A_NUMBER))]
+    cases += [(f"{number} < '{edge}'::DOUBLE", name) for edge, name in zip(group.edges or [], below, strict=True)]
+    return first_of(cases, top)
+
+
+def _searched(cells: Cells, params: Params, found: ForecastRows) -> None:
+    for place, name in enumerate(params.search):
+        if params.segment_serving(name) is None:
+            slot, groups = columns.search(place), coded(cells, params, found.query, name)
+            found.columns[slot], found.group_names[slot] = f"({groups.code})::TINYINT", groups.names
+            if groups.edges:
+                found.cuts[slot] = groups.edges

@@ -51,10 +51,11 @@ def open_inputs(reader: Reader, params: Params, decoder: Decoder, frames: Frames
     groups = [*params.cohorts.by, *params.segments]
     dates = _named(forecasts.issued_at, forecasts.window_from, forecasts.window_to)
     dates += [group.column for group in groups if group.period] + ranges(forecasts.where, dated=True)
-    amounts = _named(forecasts.weight, *(group.column for group in groups if group.edges))
+    amounts = _named(forecasts.weight, *(group.column for group in groups if group.edges or group.quantiles))
     amounts += ranges(forecasts.where, dated=False)
     names = _named(*forecasts.id, *decoder.forecast_columns(params), forecasts.model, forecasts.weight)
     names += _named(forecasts.cluster, *dates, *forecasts.where, params.band_column, *(each.column for each in groups))
+    names += params.search
     outcome_names = _named(*params.outcome_id, outcomes.outcome, outcomes.occurred_at, outcomes.version)
     outcome_names += outcomes.where
     names += [] if two_tables else outcome_names

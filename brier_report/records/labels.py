@@ -7,6 +7,8 @@ from brier_report.base.errors import InputError
 from brier_report.base.spelling import group_key
 
 BLANK = "(blank)"
+NOT_A_NUMBER = "(not a number)"
+OTHER = "(other)"
 MISSING = ["null", "na", "nan", "n/a", "#n/a", "<na>", "."]
 PENDING = [*MISSING, "none", "pending", "unresolved"]
 

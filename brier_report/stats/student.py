@@ -1,4 +1,4 @@
-"""Student's t distribution. SciPy's takes longer to import than a small report takes to score."""
+"""Student's t and the beta distribution. SciPy's take longer to import than a small report takes to score."""
 
 import math
 from functools import lru_cache
@@ -46,10 +46,25 @@ def critical_value(level: float, df: float) -> float:
     return t
 
 
+def beta_distribution(x: float, a: float, b: float) -> float:
+    """The chance that a Beta(a, b) variable is at most `x`.
+
+    >>> round(beta_distribution(0.5, 2, 1), 9)
+    0.25
+    """
+    if not 0 < x < 1:
+        return float(x > 0)
+    log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
+    front = math.exp(a * math.log(x) + b * math.log1p(-x) - log_beta)
+    if x < (a + 1) / (a + b + 2):
+        return front * _beta_fraction(a, b, x) / a
+    return 1 - front * _beta_fraction(b, a, 1 - x) / b
+
+
 def _beta_fraction(a: float, b: float, x: float) -> float:
     """The continued fraction of the incomplete beta function, by Lentz's method."""
     upper, lower, result = 1.0, 0.0, 1.0
-    for step in range(1, 2000):
+    for step in range(1, 100_000):
         m = step // 2
         term = x * (-(a + m) * (a + b + m) if step % 2 else m * (b - m)) / ((a + step - 1) * (a + step))
         upper, lower = 1 + term / upper, 1 / (1 + term * lower)

@@ -27,7 +27,7 @@ class Discretion:
 
     def __init__(self, study: Study) -> None:
         self._study = study
-        self._columns = [by.column for by in study.params.cohorts.by if not (by.period or by.edges)]
+        self._columns = [by.column for by in study.params.cohorts.by if by.is_by_value]
         self._values = {column: {each.key[column] for each in study.cohorts if each.key} for column in self._columns}
         self._names = {name for values in self._values.values() for name in values} - {BLANK}
         self._mentions = cache(self._find_mentions)

@@ -12,7 +12,7 @@ from brier_report.base.spelling import group_key, name_key
 from brier_report.base.text import printable
 from brier_report.evaluation import arrays
 from brier_report.evidence import columns
-from brier_report.evidence.cohorts import Cohort
+from brier_report.evidence.cohorts import Cohort, cohort_groupings
 from brier_report.evidence.evidence import Evidence
 from brier_report.evidence.manifest import History, Manifest, Recalibration
 from brier_report.kinds.binary import BINARY, recalibration
@@ -99,11 +99,11 @@ def load_past(connection: Connection, params: Params, manifest: Manifest, folder
     assert params.history
     path = folder / os.path.expanduser(params.history)
     # A period cannot recur, so a cohort's own history is that of its other columns.
-    matching = [grouping for grouping in params.cohorts.by if not grouping.period]
+    matching = [grouping for grouping in cohort_groupings(params, manifest) if not grouping.period]
     sink = scratch / "history.parquet"
     try:
         stated = load_params(path).model_copy(
-            update={"baselines": [], "segments": [], "bands": 10, "recalibrate": params.recalibrate}
+            update={"baselines": [], "segments": [], "search": [], "bands": 10, "recalibrate": params.recalibrate}
         )
         for by in [matching, []] if matching else [[]]:
             own = stated.model_copy(update={"cohorts": Cohorts(by=by, min_records=1)})

@@ -94,7 +94,7 @@ def prepare(asked: Request, scratch: Path, sink: Path | None = None) -> Study:
             update={"inputs": inputs, "versions": versions(), "default_baseline": "own_rate"}
         )
         notes = classified.notes + (past.notes if past else [])
-        return Study(connection, params, manifest, list_cohorts(connection, params), past, previous, notes)
+        return Study(connection, params, manifest, list_cohorts(connection, params, manifest), past, previous, notes)
     except BaseException:
         connection.close()
         raise

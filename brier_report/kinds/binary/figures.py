@@ -12,7 +12,7 @@ from brier_report.kinds.binary.recalibration import recalibrated
 from brier_report.kinds.binary.totals import EventTotals, exactly
 from brier_report.params.schema import BandRule
 from brier_report.results import NOTHING_SCORED, Band, Curves, Estimate, Model, Results, Workload
-from brier_report.stats import calibration, decisions, isotonic, ranking
+from brier_report.stats import calibration, decisions, grades, isotonic, ranking
 from brier_report.stats.logistic import Regression
 from brier_report.stats.sample import Sample, ScoredEvents
 
@@ -27,6 +27,8 @@ class BinaryFigures(OwnFigures[Sample]):
         self._loaded = loaded
         self._listing = evidence.query(shown_records, loaded.models[0].weight, scored)
         self._refitting = [Task(recalibrated, evidence, scored, position) for position in places]
+        first, *rivals = scored.forecasts[: len(places)]
+        self._ranking = Task(ranking.auc_differences, scored.design, first, rivals) if rivals else None
         self._workload: list[Workload] = []
         marks = [float(scored.forecasts[position].max(initial=0)) for position in places]
         marks += [float(threshold.at) for threshold in evidence.params.thresholds]
@@ -56,7 +58,8 @@ class BinaryFigures(OwnFigures[Sample]):
             worth, others_worth = design.effective_classes
             uncertainty = replace(uncertainty, effective_events=worth, effective_non_events=others_worth)
         worked_row, contributions = self._listing.result()
-        refitted = zip(common.models, results_of(self._refitting), strict=True)
+        gaps = [None, *(self._ranking.result() if self._ranking else [])]
+        finished = zip(common.models, results_of(self._refitting), gaps, strict=True)
         return replace(
             common,
             prevalence=prevalence,
@@ -66,7 +69,7 @@ class BinaryFigures(OwnFigures[Sample]):
             worked_row=worked_row,
             contributions=contributions,
             workload=self._workload,
-            models=[replace(model, recalibrated=found) for model, found in refitted],
+            models=[replace(model, recalibrated=found, auc_versus_first=gap) for model, found, gap in finished],
         )
 
 
@@ -128,9 +131,12 @@ def _bands(evidence: Evidence, arrays: Arrays[ScoredEvents], position: int, samp
     if groups := arrays.bands:
         own = ScoredEvents(arrays.scored.design, [arrays.scored.forecasts[position]])
         parts = ((name, own.subset(members).sample(0)) for name, members in groups.members())
-        return [
+        found = [
             calibration.band(part, sample.design, float(part.p[0]), float(part.p[-1]), name) for name, part in parts
         ]
+        found.sort(key=lambda grade: round(grade.mean_forecast or 0, 12))
+        # The tests count records, which under weights do not stand for the population.
+        return found if sample.design.plan.weighted else [grades.tested(grade) for grade in found]
     if isinstance(rule, BandRule):
         edges = calibration.quantile_edges(sample, rule.quantiles or 1)
     elif isinstance(rule, int):

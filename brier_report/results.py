@@ -7,6 +7,8 @@ from typing import Any, Literal
 # How a score stands against another: the interval of their difference lies below 0, above 0, or around it.
 Verdict = Literal["lower", "higher", "unclear"]
 Severity = Literal["problem", "caution", "good"]
+Miscalibration = Literal["too_low", "too_high", "too_extreme", "too_cautious"]
+Cause = Literal[Miscalibration, "certain_misses", "reversed", "scale", "unmatched", "passed_over", "repeats"]
 BaselineKind = Literal["constant", "history", "column", "default", "own_rate"]
 
 
@@ -90,7 +92,7 @@ class Uncertainty:
 
 @dataclass(frozen=True)
 class Bounds:
-    """The score if every open record ends as well as it can, and as badly."""
+    """The score if every open record ends as well as it can, and as badly; or the ends of a range of numbers."""
 
     low: float | None
     high: float | None
@@ -370,9 +372,32 @@ class Judgement:
     infinite: bool = False  # so it has no value
 
 
+@dataclass(frozen=True)
+class Portion:
+    """Some of the scored records. `rate` and `mean_forecast` are weighted, and `bands` split them by forecast."""
+
+    n: int
+    events: int
+    rate: float
+    mean_forecast: float
+    bands: list[Band] = field(default_factory=list)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """Something that the figures show. `text` opens with `lead`, and `section` heads the part with its evidence."""
+    """Something that the figures show.
+
+    Attributes:
+        code: docs/methods.md lists them. Later releases may add others.
+        lead, text: The claim, and the claim followed by its size.
+        section: The heading of the part of the report that holds its evidence.
+        where: The value of each column that a weak group's records have.
+        cause: What is wrong with a weak group, or what makes the records suspect.
+        added_error: How much of the Brier score the fault accounts for. Problems are ranked by it.
+        criterion: Its place in `Results.criteria`.
+        records, rest: The records concerned, and for a weak group those that are in none.
+        highest, lowest: Those with the highest and the lowest forecasts, where forecasts are too extreme or cautious.
+    """
 
     code: str
     severity: Severity
@@ -381,6 +406,13 @@ class Finding:
     section: str = ""
     model: str | None = None
     where: dict[str, str | Bounds] | None = None
+    cause: Cause | None = None
+    added_error: float | None = None
+    criterion: int | None = None
+    records: Portion | None = None
+    rest: Portion | None = None
+    highest: Portion | None = None
+    lowest: Portion | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -420,6 +452,8 @@ def plain(value: Any) -> Any:
         return vars(value)
     if isinstance(value, list):
         return [plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
     if is_dataclass(value):
         return {key: plain(item) for key, item in vars(value).items() if item is not NOT_GIVEN}
     return value

@@ -10,6 +10,7 @@ from brier_report.base.threads import Task, results_of, threads_for
 from brier_report.evaluation import arrays, segments
 from brier_report.evaluation.baselines import Reference, comparison, references
 from brier_report.evaluation.criteria import judge
+from brier_report.evaluation.findings import findings
 from brier_report.evaluation.ledger import ledger
 from brier_report.evaluation.scorer import AnyLoaded, AnyScorer, Loaded, OwnFigures
 from brier_report.evidence.evidence import Evidence
@@ -46,7 +47,9 @@ def evaluate_loaded(loaded: AnyLoaded, scorer: AnyScorer, counts: Counts, lines:
         change=manifest.change.model_dump() if manifest.change else None,
     )
     results = own.of_cohort(common)
-    return replace(results, criteria=[judge(criterion, results) for criterion in loaded.evidence.params.criteria])
+    results = replace(results, criteria=[judge(criterion, results) for criterion in loaded.evidence.params.criteria])
+    results = replace(results, findings=findings(loaded, scorer, results))
+    return replace(results, findings=scorer.worded(results, loaded.evidence))
 
 
 def load(evidence: Evidence, scorer: AnyScorer, counts: Counts) -> AnyLoaded:

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from brier_report.evaluation.arrays import Arrays, Layout, S
 from brier_report.evidence.evidence import Evidence
-from brier_report.results import Model, Results, Segment
+from brier_report.results import Finding, Model, Results, Segment
 from brier_report.stats.losses import Forecast, Losses, Scored
 
 
@@ -74,6 +74,14 @@ class Scorer(Layout[S], Generic[S, T, L]):
 
     def of_segment(self, common: Segment, sample: L) -> Segment:
         return common
+
+    def own_findings(self, loaded: Loaded[S, T], results: Results, rate: float) -> list[Finding]:
+        """Those that only this kind can make. On sound forecasts, the chance of any problem must be within `rate`."""
+        return []
+
+    @abstractmethod
+    def worded(self, results: Results, evidence: Evidence) -> list[Finding]:
+        """The findings of these results, each with its words."""
 
 
 AnyScorer = Scorer[Any, Any, Any]

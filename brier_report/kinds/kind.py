@@ -13,10 +13,11 @@ from brier_report.evaluation.scorer import L, Scorer, T
 from brier_report.evidence.evidence import Evidence
 from brier_report.params.schema import Params
 from brier_report.presentation.blocks import Block
+from brier_report.presentation.finding_words import worded
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import Convention
 from brier_report.records.decoder import Decoder
-from brier_report.results import Results
+from brier_report.results import Finding, Results
 
 Sections = Mapping[str, Callable[[EvaluatedCohort], list[Block]]]
 
@@ -39,6 +40,10 @@ class Kind(Decoder, Scorer[S, T, L]):
     @abstractmethod
     def scored_columns(self, scored: S, results: Results) -> dict[str, Any]:
         """The arrays of `Report.scored`, from which the notebook works out the headline again."""
+
+    def worded(self, results: Results, evidence: Evidence) -> list[Finding]:
+        cohort = EvaluatedCohort(results, evidence.params, evidence.manifest, self.convention)
+        return [worded(finding, cohort) for finding in results.findings]
 
     def write_xlsx(self, evidence: Evidence, path: Path) -> None:
         raise InputError(f"There is no worksheet.xlsx for {self.name} forecasts. Leave xlsx out of --formats.")

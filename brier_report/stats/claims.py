@@ -31,11 +31,7 @@ def outcomes_p_value(
     residual = design.y - chances
     residual *= stakes
     gap = design.mean(residual) * design.total
-    sizes = design.w * stakes if design.plan.weighted else stakes
-    if (ratio := design.plan.event_weight) != 1:
-        # Another outcome would have brought another weight, and another chance of being in the sample.
-        spans = chances + ratio * (1 - chances)
-        sizes, chances = sizes * spans / np.where(design.y, ratio, 1), chances / spans
+    sizes, chances = as_sampled(design, chances, stakes)
     p_value = gap_p_value(gap, sizes, chances, design.w if design.pooled else 1.0)
     if design.units is None:
         return p_value
@@ -48,6 +44,16 @@ def outcomes_p_value(
     else:
         return max(p_value, _all_or_none_p_value(design, gap, np.broadcast_to(sizes, len(chances)), chances))
     return max(p_value, gap_p_value(gap, sizes * factor, chances, 1 / factor)) if factor > 1 else p_value
+
+
+def as_sampled(design: Events, chances: Floats, stakes: Floats | float = 1.0) -> tuple[Floats | float, Floats]:
+    """What each row's event adds to Σ w × stakes × y, and its chance among the records that were kept."""
+    sizes = design.w * stakes if design.plan.weighted else stakes
+    if (ratio := design.plan.event_weight) == 1:
+        return sizes, chances
+    # Another outcome would have brought another weight, and another chance of being in the sample.
+    spans = chances + ratio * (1 - chances)
+    return sizes * spans / np.where(design.y, ratio, 1), chances / spans
 
 
 def _all_or_none_p_value(design: Design, gap: float, sizes: Floats, chances: Floats) -> float:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from brier_report.kinds.binary import answers, check, probabilities, spreadsheet, totals
+from brier_report.kinds.binary import answers, check, findings, probabilities, spreadsheet, totals
 from brier_report.kinds.binary.figures import BinaryFigures, LoadedEvents
 from brier_report.kinds.kind import Kind, Sections
 from brier_report.params.schema import Params
@@ -32,6 +32,7 @@ class Binary(Kind[ScoredEvents, totals.EventTotals, Sample]):
     read_answers = staticmethod(answers.read_answers)
     refuse_doubtful = staticmethod(probabilities.refuse_unlikely_percentages)
     totals = staticmethod(totals.totals)
+    own_findings = staticmethod(findings.findings)
     write_xlsx = staticmethod(spreadsheet.write_xlsx)
 
     def forecast_columns(self, params: Params) -> list[str]:

@@ -1,0 +1,266 @@
+"""Each finding in a manager's words: a short claim, and then its size in the author's own unit."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from brier_report.base.text import counted, joined, named
+from brier_report.presentation import criterion_words
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.units import Unit
+from brier_report.presentation.words import exact, percent, plain, told_apart
+from brier_report.results import Bounds, Estimate, Finding, Model, Portion
+
+FAULTS = {"too_low": "too low", "too_high": "too high", "too_extreme": "too extreme", "too_cautious": "too cautious"}
+
+_A_LITTLE = 0.15  # of the events, or of the non-events if they are fewer
+
+
+class _Words(NamedTuple):
+    claim: str
+    size: str
+    section: str
+
+
+def worded(finding: Finding, cohort: EvaluatedCohort) -> Finding:
+    words = _WRITERS[finding.code](finding, cohort)
+    lead = f"{words.claim}:"
+    return replace(finding, lead=lead, text=f"{lead} {words.size}", section=words.section)
+
+
+def group_name(finding: Finding) -> str:
+    """As in: channel “app” and age 30 to under 45."""
+    return joined([f"{column} {_value(value)}" for column, value in (finding.where or {}).items()])
+
+
+def _value(value: str | Bounds) -> str:
+    if isinstance(value, str):
+        return named(value)
+    if value.low is None:
+        return f"under {plain(value.high or 0)}"
+    return f"{plain(value.low)} or more" if value.high is None else f"{plain(value.low)} to under {plain(value.high)}"
+
+
+def _unit(cohort: EvaluatedCohort) -> Unit:
+    return Unit.of(cohort.params.event.unit)
+
+
+def _forecasts(cohort: EvaluatedCohort) -> str:
+    return f"forecasts of {named(cohort.model.name)}" if len(cohort.results.models) > 1 else "forecasts"
+
+
+def _model(finding: Finding, cohort: EvaluatedCohort) -> Model:
+    return next(each for each in cohort.results.models if each.name == finding.model)
+
+
+def _scope(cohort: EvaluatedCohort) -> str:
+    counts, unit = cohort.results.counts, _unit(cohort)
+    if counts.scored < counts.records:
+        return f"{counts.scored:,} of {unit.counted(counts.records)}"
+    return unit.counted(counts.scored)
+
+
+def _share(value: float) -> str:
+    """In whole percent, where that leaves two digits."""
+    return f"{100 * value:,.0f}%" if 0.095 <= value < 0.995 or value >= 1 else percent(value)
+
+
+def _less_or_more(skill: float) -> str:
+    return f"{_share(abs(skill))} {'less' if skill >= 0 else 'more'}"
+
+
+def _criterion(finding: Finding, cohort: EvaluatedCohort) -> _Words:
+    claim, _, size = criterion_words.in_full(cohort.results.criteria[finding.criterion or 0]).partition(": ")
+    return _Words(claim, size, "Summary")
+
+
+def _baseline(cohort: EvaluatedCohort) -> str:
+    baseline = cohort.headline
+    if baseline.kind == "own_rate":
+        return f"giving every {_unit(cohort).one} the overall {cohort.base_rate}"
+    return f"giving every {_unit(cohort).one} 50%" if baseline.kind == "default" else named(baseline.name)
+
+
+def _clear_gap(cohort: EvaluatedCohort, skill: Estimate) -> str:
+    if skill.value is None:
+        return f"it made no error, on {_scope(cohort)}."
+    text = f"{_less_or_more(skill.value)} error"
+    if skill.low is not None and skill.high is not None:
+        text += " ({} to {})".format(*map(_share, sorted([abs(skill.low), abs(skill.high)])))
+    return f"{text}, on {_scope(cohort)}."
+
+
+def _beats(finding: Finding, cohort: EvaluatedCohort) -> _Words:
+    size = _clear_gap(cohort, cohort.headline.skill)
+    if (cohort.own_rate.difference.value or 0) >= 0:
+        size += f" But they do not beat these {_unit(cohort).many}’ own {cohort.base_rate}, known after the fact."
+    return _Words(f"The {_forecasts(cohort)} beat {_baseline(cohort)}", size, "Baselines")
+
+
+def _worse(finding: Finding, cohort: EvaluatedCohort) -> _Words:
+    worse = "worse" if finding.severity == "problem" else "slightly worse"
+    claim = f"The {_forecasts(cohort)} are {worse} than {_baseline(cohort)}"
+    return _Words(claim, _clear_gap(cohort, cohort.headline.skill), "Baselines")
+
+
+def _unclear(finding: Finding, cohort: EvaluatedCohort) -> _Words:
+    skill = cohort.headline.skill
+    size = _arithmetic(cohort)
+    if skill.value is not None and skill.low is not None and skill.high is not None:
+        size = (
+            f"{_less_or_more(skill.value)} error on {_scope(cohort)}, but the true figure could be anything from "
+            f"{_less_or_more(skill.low)} to {_less_or_more(skill.high)}."
+        )
+    return _Words(
+        f"The {_forecasts(cohort)} are not clearly better or worse than {_baseline(cohort)}", size, "Baselines"
+    )
+
+
+def _too_few(finding: Finding, cohort: EvaluatedCohort) -> _Words:
+    if not cohort.has_score:
+        cause = "carries any weight" if cohort.results.counts.scored else "can be scored"
+        size = f"no {_unit(cohort).one} of the {cohort.results.counts.records:,} here {cause}."
+        return _Words("There is nothing to judge the forecasts by", size, "Records")
+    size = f"{_arithmetic(cohort)} With {cohort.results.uncertainty.why_none}, that supports no wider claim."
+    return _Words(
+        f"There is too little data to compare the {_forecasts(cohort)} with {_baseline(cohort)}", size, "Baselines"
+    )
+
+
+def _arithmetic(cohort: EvaluatedCohort) -> str:
+    model, baseline = cohort.model, cohort.headline
+    opening = f"on {_scope(cohort)}, their Brier score is {exact(model.brier.value, model.brier_exact)}"
+    if not (gap := baseline.difference.value):
+        return f"{opening}, the same as the baseline’s."
+    size = exact(abs(gap), (baseline.difference_exact or "").lstrip("-"))
+    theirs = exact(baseline.brier.value, baseline.brier_exact)
+    return f"{opening}, {'lower' if gap < 0 else 'higher'} by {size} than the baseline’s {theirs}."
+
+
+def _bias(finding: Finding, cohort: EvaluatedCohort) -> _Words:
+    results, model = cohort.results, cohort.model
+    rate, forecast = results.prevalence.value or 0, model.mean_forecast.value or 0
+    degree = "a little " if abs(rate - forecast) < _A_LITTLE * min(forecast, 1 - forecast) else ""
+    claim = f"Overall the {_forecasts(cohort)} are {degree}{FAULTS[finding.code]}"
+    seen, due = told_apart(rate, forecast, percent)
+    if results.uncertainty.weighted:
+        size = f"by weight, the event came for {seen} of {_unit(cohort).many}, against {due} forecast."
+        return _Words(claim, size, "Calibration")
+    expected = model.expected_events.value or 0
+    size = (
+        f"{_unit(cohort).counted(results.counts.events)} had the event ({seen}), against "
+        f"{plain(expected, digits=2) if expected < 10 else f'{expected:,.0f}'} expected ({due})."
+    )
+    return _Words(claim, size, "Calibration")
+
+
+def _rates(records: Portion) -> str:
+    seen, due = told_apart(records.rate, records.mean_forecast, percent)
+    return f"{seen} had the event, against {due} forecast"
+
+
+def _by_weight(cohort: EvaluatedCohort) -> str:
+    return " Rates are weighted." if cohort.results.uncertainty.weighted else ""
+
+
+def _ends(finding: Finding, cohort: EvaluatedCohort) -> str:
+    highest, lowest = finding.highest, finding.lowest
+    assert highest and lowest
+    return (
+        f"of the {_unit(cohort).counted(highest.n)} rated most likely, {_rates(highest)}. "
+        f"Of the {lowest.n:,} rated least likely, {_rates(lowest)}.{_by_weight(cohort)}"
+    )
+
+
+def _spread(finding: Finding, cohort: EvaluatedCohort) -> _Words:
+    model, claim = cohort.model, f"The {_forecasts(cohort)} are {FAULTS[finding.code]}"
+    if finding.cause == "certain_misses":
+        size = f"{model.certain_misses:,} of the {_unit(cohort).counted(model.certain_forecasts)} given 0% or 100% went the other way."
+        return _Words(claim, size, "Calibration")
+    return _Words(claim, _ends(finding, cohort), "Calibration")
+
+
+def _rival(finding: Finding, cohort: EvaluatedCohort) -> _Words:
+    claim = f"The model {named(finding.model or '')} is more accurate than {named(cohort.model.name)}"
+    lead = (finding.added_error or 0) / (cohort.model.brier.value or 1)
+    size = f"{_share(lead)} less error on the same {_unit(cohort).counted(cohort.results.counts.scored)}."
+    if (rivals := len(cohort.results.models) - 1) > 1:
+        size += f" No other of the {rivals} rivals has so clear and large a lead."
+    return _Words(claim, size, "Models")
+
+
+def _weak_group(finding: Finding, cohort: EvaluatedCohort) -> _Words:
+    records, rest = finding.records, finding.rest
+    assert records and rest and finding.cause
+    claim = f"The {_forecasts(cohort)} are {FAULTS[finding.cause]} for {group_name(finding)}"
+    size = f"of these {_unit(cohort).counted(records.n)}, {_rates(records)}.{_by_weight(cohort)}"
+    return _Words(claim, size, "Weak groups")
+
+
+def _reversed(finding: Finding, cohort: EvaluatedCohort) -> _Words:
+    model, unit = _model(finding, cohort), _unit(cohort)
+    size = (
+        f"{named(model.name)} rates {unit.many} with the event below those without it, in "
+        f"{_share(1 - (model.auc.value or 0))} of pairs. Check which outcome the probabilities are for."
+    )
+    return _Words("The labels may be reversed", size, "Discrimination" if model is cohort.model else "Models")
+
+
+def _scale(finding: Finding, cohort: EvaluatedCohort) -> _Words:
+    model = _model(finding, cohort)
+    size = (
+        f"no forecast of {named(model.name)} is above {percent(model.highest_forecast)}, yet "
+        f"{percent(cohort.results.prevalence.value)} of {_unit(cohort).many} had the event. Fractions may have been "
+        "read as percentages."
+    )
+    return _Words("The scale may be wrong", size, "Calibration" if model is cohort.model else "Models")
+
+
+def _unmatched(finding: Finding, cohort: EvaluatedCohort) -> _Words:
+    counts = cohort.manifest.run_counts
+    size = (
+        f"{counts.unmatched_outcomes:,} of the {counts.outcome_rows:,} outcome rows in the input files. Check that "
+        "the ids agree, and that the forecasts cover the whole population."
+    )
+    return _Words("Many outcomes match no forecast", size, "Records")
+
+
+def _passed_over(finding: Finding, cohort: EvaluatedCohort) -> _Words:
+    size = (
+        f"{counted(cohort.manifest.run_counts.other_lines, 'line')} below a header, taken for notes, totals or "
+        f"repeated headers. Check that no {_unit(cohort).one} was lost."
+    )
+    return _Words("Some of the input was passed over", size, "Records")
+
+
+def _repeats(finding: Finding, cohort: EvaluatedCohort) -> _Words:
+    size = (
+        "many share a forecast and nearly always its outcome too, so the intervals may be too narrow and the other "
+        "findings too sure. Remove the copies, or name what they share as forecasts.cluster."
+    )
+    return _Words(f"The same {_unit(cohort).many} may be counted more than once", size, "Records")
+
+
+_Writer = Callable[[Finding, EvaluatedCohort], _Words]
+_SUSPICIONS: dict[str | None, _Writer] = {
+    "reversed": _reversed,
+    "scale": _scale,
+    "unmatched": _unmatched,
+    "passed_over": _passed_over,
+    "repeats": _repeats,
+}
+_WRITERS: dict[str, _Writer] = {
+    "criterion_not_met": _criterion,
+    "criterion_undetermined": _criterion,
+    "beats_baseline": _beats,
+    "worse_than_baseline": _worse,
+    "no_clear_difference": _unclear,
+    "too_few_events": _too_few,
+    "too_low": _bias,
+    "too_high": _bias,
+    "too_extreme": _spread,
+    "too_cautious": _spread,
+    "rival_better": _rival,
+    "weak_group": _weak_group,
+    "records_suspect": lambda finding, cohort: _SUSPICIONS[finding.cause](finding, cohort),
+}

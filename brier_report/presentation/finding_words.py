@@ -77,8 +77,8 @@ def _criterion(finding: Finding, cohort: EvaluatedCohort) -> _Words:
 def _baseline(cohort: EvaluatedCohort) -> str:
     baseline = cohort.headline
     if baseline.kind == "own_rate":
-        return f"giving every {_unit(cohort).one} the overall {cohort.base_rate}"
-    return f"giving every {_unit(cohort).one} 50%" if baseline.kind == "default" else named(baseline.name)
+        return f"a flat forecast of the overall {cohort.base_rate}"
+    return "a flat forecast of 50%" if baseline.kind == "default" else named(baseline.name)
 
 
 def _clear_gap(cohort: EvaluatedCohort, skill: Estimate) -> str:
@@ -111,9 +111,8 @@ def _unclear(finding: Finding, cohort: EvaluatedCohort) -> _Words:
             f"{_less_or_more(skill.value)} error on {_scope(cohort)}, but the true figure could be anything from "
             f"{_less_or_more(skill.low)} to {_less_or_more(skill.high)}."
         )
-    return _Words(
-        f"The {_forecasts(cohort)} are not clearly better or worse than {_baseline(cohort)}", size, "Baselines"
-    )
+    claim = f"The {_forecasts(cohort)} are not clearly better or worse than {_baseline(cohort)}"
+    return _Words(claim, size, "Baselines")
 
 
 def _too_few(finding: Finding, cohort: EvaluatedCohort) -> _Words:
@@ -122,9 +121,8 @@ def _too_few(finding: Finding, cohort: EvaluatedCohort) -> _Words:
         size = f"no {_unit(cohort).one} of the {cohort.results.counts.records:,} here {cause}."
         return _Words("There is nothing to judge the forecasts by", size, "Records")
     size = f"{_arithmetic(cohort)} With {cohort.results.uncertainty.why_none}, that supports no wider claim."
-    return _Words(
-        f"There is too little data to compare the {_forecasts(cohort)} with {_baseline(cohort)}", size, "Baselines"
-    )
+    claim = f"There is too little data to compare the {_forecasts(cohort)} with {_baseline(cohort)}"
+    return _Words(claim, size, "Baselines")
 
 
 def _arithmetic(cohort: EvaluatedCohort) -> str:
@@ -175,7 +173,8 @@ def _ends(finding: Finding, cohort: EvaluatedCohort) -> str:
 def _spread(finding: Finding, cohort: EvaluatedCohort) -> _Words:
     model, claim = cohort.model, f"The {_forecasts(cohort)} are {FAULTS[finding.code]}"
     if finding.cause == "certain_misses":
-        size = f"{model.certain_misses:,} of the {_unit(cohort).counted(model.certain_forecasts)} given 0% or 100% went the other way."
+        certain = _unit(cohort).counted(model.certain_forecasts)
+        size = f"{model.certain_misses:,} of the {certain} given 0% or 100% went the other way."
         return _Words(claim, size, "Calibration")
     return _Words(claim, _ends(finding, cohort), "Calibration")
 
@@ -185,7 +184,7 @@ def _rival(finding: Finding, cohort: EvaluatedCohort) -> _Words:
     lead = (finding.added_error or 0) / (cohort.model.brier.value or 1)
     size = f"{_share(lead)} less error on the same {_unit(cohort).counted(cohort.results.counts.scored)}."
     if (rivals := len(cohort.results.models) - 1) > 1:
-        size += f" No other of the {rivals} rivals has so clear and large a lead."
+        size += f" Of the {rivals} rivals, it has the largest lead that is clear."
     return _Words(claim, size, "Models")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from brier_report.evaluation.arrays import Groups
 from brier_report.kinds.binary.figures import LoadedEvents
 from brier_report.kinds.binary.portions import banded
-from brier_report.results import Bounds, Finding
+from brier_report.results import Finding
 from brier_report.stats.sample import ScoredEvents
 from brier_report.stats.slices import Column, weak_slices
 from brier_report.stats.uncertainty import Floats
@@ -18,9 +18,6 @@ class Grouping:
     groups: Groups
     column: Column
 
-    def value(self, code: int) -> str | Bounds:
-        return self.groups.names[code]
-
 
 def groupings(loaded: LoadedEvents) -> list[Grouping]:
     """Those that can set some records apart from others."""
@@ -29,6 +26,7 @@ def groupings(loaded: LoadedEvents) -> list[Grouping]:
     found = [Grouping(each, Column(each.codes, len(each.names))) for each in named]
     if dates := arrays.dates:
         found.append(Grouping(dates.groups, Column(dates.groups.codes, dates.periods)))
+    found += [Grouping(each, Column(each.codes, len(each.names), is_searched=True)) for each in arrays.search]
     return [each for each in found if each.column.size > 1]
 
 
@@ -47,7 +45,7 @@ def weak_groups(
             code="weak_group",
             severity="problem",
             model=model,
-            where={columns[place].groups.column: columns[place].value(code) for place, code in each.cell},
+            where={columns[place].groups.column: columns[place].groups.where(code) for place, code in each.cell},
             cause="too_low" if gap > 0 else "too_high",
             added_error=scored.design.mean(each.rows) * gap * gap,
             records=records,

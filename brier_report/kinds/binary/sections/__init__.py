@@ -8,6 +8,7 @@ from brier_report.kinds.binary.sections import (
     method,
     recalibration,
     thresholds,
+    weak_groups,
     worked_row,
     workload,
 )
@@ -32,6 +33,7 @@ SECTIONS: Sections = {
     "contributions": contributions.blocks,
     "baselines": baselines.blocks,
     "calibration": calibration.blocks,
+    "weak_groups": weak_groups.blocks,
     "discrimination": discrimination.blocks,
     "models": models.blocks,
     "segments": segments.blocks,

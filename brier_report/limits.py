@@ -31,3 +31,9 @@ THRESHOLDS = 100
 COHORTS = 100_000
 
 SPREADSHEET_RECORDS = 1_000_000
+LOGO_BYTES = 500_000
+
+# Above PAGE_RECORDS nothing is refused, but records.html holds only the largest contributions and the unscored.
+PAGE_RECORDS = 200_000
+PAGE_LARGEST = 10_000
+PAGE_UNSCORED = 50_000

@@ -36,7 +36,7 @@ def run(
         forecasts, outcomes: pandas or polars frames that stand in for the files.
         cohorts: Only these, such as "all" or "region=EU".
         settings: Keys to override, as in {"event.horizon": "60d"} or ["event.horizon=60d"].
-        formats: Of html, pdf and xlsx.
+        formats: Of html, pdf, docx and xlsx.
         jobs: Cohorts at a time. The default is what the cores and the memory allow.
         template: Your own template notebook.
         scheduler: The address of a Dask scheduler, to which the cohorts are sent.

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from brier_report.archive import layout, sums, worksheet
+from brier_report.archive.records_page import records_page
 from brier_report.base.provenance import file_digest
 from brier_report.evidence.evidence import Evidence
 from brier_report.evidence.manifest import Manifest
@@ -20,10 +21,13 @@ def beside_records(folder: Path, params: Params, manifest: Manifest) -> None:
     (folder / layout.PARAMS).write_bytes(dump_params(params).encode())
 
 
-def worksheets(folder: Path, evidence: Evidence, formats: Sequence[str]) -> dict[str, str]:
-    """Returns the digests of the large files, for `finish`."""
+def listings(folder: Path, evidence: Evidence, formats: Sequence[str]) -> dict[str, str]:
+    """Write the files that list the records. Returns the digests of the large files, for `finish`."""
     worksheet.write_csv(evidence, folder / layout.WORKSHEET)
     large = [layout.RECORDS, layout.WORKSHEET]
+    if "html" in formats:
+        (folder / layout.RECORDS_PAGE).write_bytes(records_page(evidence))
+        large.append(layout.RECORDS_PAGE)
     if "xlsx" in formats:
         kind_of(evidence.params).write_xlsx(evidence, folder / layout.WORKBOOK)
         large.append(layout.WORKBOOK)

@@ -61,7 +61,7 @@ def parser() -> ArgumentParser:
         "--formats",
         default=",".join(DEFAULT_FORMATS),
         metavar="LIST",
-        help="of html, pdf and xlsx (default: %(default)s)",
+        help="of html, pdf, docx and xlsx (default: %(default)s)",
     )
     run.add_argument("--jobs", type=int, metavar="N", help="cohorts at a time (default: what cores and memory allow)")
     _path(run, "--template", metavar="NOTEBOOK", help="your own template notebook")
@@ -107,6 +107,10 @@ def parser() -> ArgumentParser:
     verify.add_argument(
         "--rerun", action="store_true", help="evaluate the frozen records again and compare every figure"
     )
+
+    show = command("show", "print one record of an archive, with its contribution", "outputs/study/all W-513000")
+    _path(show, "archive", metavar="ARCHIVE", help="an archive, or a run's folder")
+    show.add_argument("id", metavar="ID", help="the record's id; join the parts of a composite one by |")
 
     diff = command("diff", "say why the score changed between two archives", "outputs/june/all outputs/july/all")
     _path(diff, "old", metavar="OLD", help="the earlier archive")

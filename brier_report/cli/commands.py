@@ -10,7 +10,7 @@ from typing import Any
 from brier_report.base.errors import InputError
 from brier_report.base.text import listed, printable
 from brier_report.cli.arguments import parser
-from brier_report.cli.terminal import progress_bar
+from brier_report.cli.terminal import columns, progress_bar
 from brier_report.pipeline.start import Options, kernels
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
@@ -117,6 +117,16 @@ def verify(given: Namespace) -> int:
     found = verify_archives(given.archive, given.rerun)
     print_verify.verify(found, given.rerun)
     return 0 if all(each.ok for each in found) else 1
+
+
+def show(given: Namespace) -> int:
+    from brier_report.archive.look_up import look_up
+
+    for place, facts in enumerate(look_up(given.archive, given.id)):
+        if place:
+            print()
+        columns([(printable(label), printable(text)) for label, text in facts], "ll")
+    return 0
 
 
 def diff(given: Namespace) -> int:

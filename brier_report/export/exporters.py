@@ -1,4 +1,4 @@
-"""The two nbconvert exporters: `jupyter nbconvert --to brier-html` and `--to brier-pdf`."""
+"""The nbconvert exporters: `jupyter nbconvert --to brier-html`, `--to brier-pdf` and `--to brier-docx`."""
 
 from typing import Any
 
@@ -33,7 +33,7 @@ class HTMLExporter(_ReportExporter):
 
 
 class PDFExporter(_ReportExporter):
-    """PDF/A. The resources' `notices` say if any character had no glyph."""
+    """PDF/A and PDF/UA. The resources' `notices` say if any character had no glyph."""
 
     output_mimetype = "application/pdf"
     export_from_notebook = "Brier report (PDF)"
@@ -43,3 +43,17 @@ class PDFExporter(_ReportExporter):
         notebook, resources = self._prepared(nb, resources)
         made, resources["notices"] = pdf.render(document_of(notebook))
         return made, resources
+
+
+class WordExporter(_ReportExporter):
+    """A Word document."""
+
+    output_mimetype = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+    export_from_notebook = "Brier report (Word)"
+    file_extension = FilenameExtension(".docx").tag(config=True)
+
+    def from_notebook_node(self, nb: Any, resources: Any = None, **kw: Any) -> tuple[Any, dict[str, Any]]:
+        from brier_report.export import word
+
+        notebook, resources = self._prepared(nb, resources)
+        return word.render(document_of(notebook)), resources

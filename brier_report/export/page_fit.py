@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from base64 import b64decode
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -15,24 +17,66 @@ _GUTTER = 2.2
 _NARROWEST_TEXT = 13.0
 _BOLD, _SMALL = 1.08, 0.87
 _LONGEST_WORD = 24
-_NOT_TEXT = ("svg", "alt", "link", "links", "kind", "align", "anchor")
+_NOT_TEXT = ("svg", "alt", "link", "links", "kind", "align", "anchor", "severity", "colour")
+_MARK = "◆\xa0"
 
 
 def fitted(document: Data) -> Data:
-    title = document["title"]
+    """For typst, which takes a logo's bytes as numbers."""
+    paper = on_paper(document)
     sections = [
-        {"heading": _breakable(section["heading"]), "blocks": [_block(block) for block in section["blocks"]]}
-        for section in document["sections"]
+        {**section, "heading": _breakable(section["heading"]), "blocks": [_block(block) for block in section["blocks"]]}
+        for section in paper["sections"]
     ]
+    return {**paper, "logo": list(paper["logo"]), "title": _breakable(paper["title"]), "sections": sections}
+
+
+def on_paper(document: Data) -> Data:
+    """What the PDF and Word share."""
+    title = dict(document["title"])
+    logo = b64decode(title.pop("logo").partition(",")[2])
     name = " · ".join(filter(None, [title["text"], title["subtitle"]]))
     footer = " · ".join(_cut(text, most) for text, most in ((title["text"], 52), (title["subtitle"], 36)) if text)
-    return {"name": name, "footer": footer, "title": _breakable(title), "sections": sections, "notice": ""}
+    sections = list(_outlined(document["sections"]))
+    return {"name": name, "footer": footer, "title": title, "logo": logo, "sections": sections, "notice": ""}
+
+
+def _outlined(sections: list[Data]) -> Iterator[Data]:
+    """A screen reader needs headings that have text and skip no level, and words for every figure."""
+    top_level = 1
+    for section in sections:
+        heading, blocks = section["heading"].strip(), []
+        top_level = 2 if heading else top_level
+        for block in section["blocks"]:
+            if block["kind"] == "table":
+                blocks.append(_measured(block))
+            elif block["kind"] == "figures":
+                blocks.append({**block, "figures": [_described(figure) for figure in block["figures"]]})
+            elif block["kind"] != "heading":
+                blocks.append(block)
+            elif block["text"].strip():
+                blocks.append({**block, "level": top_level})
+        yield {"heading": heading, "anchor": section["anchor"], "blocks": blocks}
+
+
+def _described(figure: Data) -> Data:
+    alt = figure["alt"].strip() or figure["caption"].strip() or f"Figure {figure['number']}"
+    return {"svg": figure["svg"], "caption": figure["caption"], "number": figure["number"], "alt": alt}
+
+
+def _measured(table: Data) -> Data:
+    """With a mark before each cell that needs attention, and the widths of its columns."""
+    rows, attention = [list(cells) for cells in table["rows"]], table.get("attention", [])
+    for row, column in attention:
+        rows[row][column] = _MARK + rows[row][column]
+    marked = {**table, "rows": rows, "attention": attention}
+    return {**marked, "widths": _column_widths(marked)}
 
 
 def _block(block: Data) -> Data:
     if block["kind"] != "table":
         return dict(_breakable(block, 70 if block["kind"] == "code" else _LONGEST_WORD))
-    widths = _column_widths(block)
+    widths = block["widths"]
     scale = min(1.0, _LINE / sum(widths))
 
     def row(cells: list[str], weight: float = 1.0) -> list[str]:
@@ -40,7 +84,7 @@ def _block(block: Data) -> Data:
 
     texts = {"caption": _breakable(block["caption"]), "note": _breakable(block["note"])}
     cells = {"header": row(block["header"], _BOLD), "rows": [row(cells) for cells in block["rows"]]}
-    return {**block, **texts, **cells, "widths": widths, "scale": scale}
+    return {**block, **texts, **cells, "scale": scale}
 
 
 def _column_widths(table: Data) -> list[float]:

@@ -1,7 +1,8 @@
-"""A document to PDF/A, set by typst. The text goes in as data and is never read as markup."""
+"""A document to PDF/A and PDF/UA, set by typst. The text goes in as data and is never read as markup."""
 
 import json
 import shutil
+from contextlib import suppress
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,7 +16,8 @@ from brier_report.export.html import TEMPLATES
 from brier_report.export.page_fit import fitted
 
 _STAND_IN = "\ufffd"
-_PROBE = b"#sys.inputs.document"
+_TEXT_PROBE = b'#set document(title: "Probe")\n#sys.inputs.document'
+_IMAGE_PROBE = b'#set document(title: "Probe")\n#image(bytes(json(bytes(sys.inputs.document))), alt: "Probe")'
 _SANS_FACES = ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf", "DejaVuSans-Oblique.ttf")
 
 
@@ -47,6 +49,15 @@ def needs_system_fonts(document: dict[str, Any]) -> bool:
     return bool(_without_glyphs(_beyond_ascii(json.dumps(document, ensure_ascii=False)), fonts(with_system=False)))
 
 
+def can_draw(image: bytes) -> bool:
+    if forks.is_inherited("typst"):
+        return forks.in_fresh_process(partial(can_draw, image))
+    for with_system in (False, True):
+        with suppress(typst.TypstError):
+            return bool(_compile(_IMAGE_PROBE, json.dumps(list(image)), fonts(with_system=with_system)))
+    return False
+
+
 def _beyond_ascii(text: str) -> list[str]:
     return sorted(character for character in set(text) if not character.isascii())
 
@@ -57,7 +68,7 @@ def _compile(source: bytes, data: str, faces: typst.Fonts) -> bytes:
         root=TEMPLATES,
         font_paths=faces,
         sys_inputs={"document": data},
-        pdf_standards=["a-2b"],
+        pdf_standards=["a-2a", "ua-1"],
         timestamp=946_684_800,  # PDF/A demands a date, and the clock is never used
     )
     assert isinstance(made, bytes)
@@ -78,7 +89,7 @@ def fonts(*, with_system: bool) -> typst.Fonts:
 
 def _without_glyphs(characters: list[str], faces: typst.Fonts) -> list[str]:
     try:
-        _compile(_PROBE, " ".join(characters), faces)
+        _compile(_TEXT_PROBE, " ".join(characters), faces)
     except typst.TypstError:
         half = len(characters) // 2
         if not half:

@@ -79,7 +79,7 @@ class CohortMaker:
         place = self._run.folder / cohort.folder
         with suppress(OSError, ValueError, LookupError):
             filed, ours = read_manifest(place), self._discretion.manifest(self._study.manifest, cohort)
-            same = filed.inputs == ours.inputs and all(file.sha256 for file in ours.inputs)
+            same = (filed.inputs, filed.brand) == (ours.inputs, ours.brand) and all(file.sha256 for file in ours.inputs)
             if same and (place / layout.PARAMS).read_bytes() == dump_params(self._discretion.params(cohort)).encode():
                 return self._filed(cohort, "not_run", [])
         return CohortRun(cohort.folder, cohort.key, cohort.records, "not_run")
@@ -119,8 +119,8 @@ class CohortMaker:
             with suppress(OSError):
                 folder = self._run.staging(cohort.folder)
                 (folder / layout.NOTEBOOK).write_text(error.notebook, encoding="utf-8")
-                for sheet in folder.glob("worksheet.*"):
-                    sheet.unlink()
+                for listing in (layout.WORKSHEET, layout.WORKBOOK, layout.RECORDS_PAGE):
+                    (folder / listing).unlink(missing_ok=True)
                 kept = self._run.keep_failed(cohort.folder) / layout.NOTEBOOK
                 notices.append(f"Its notebook is {printable(str(kept))}.")
         if sums.is_archive(self._run.folder / cohort.folder):

@@ -23,13 +23,13 @@ _LARGE_FILE = 20_000_000
 
 
 def build(folder: Path, job: Job, pool: KernelPool) -> list[str]:
-    """Returns any notices. The worksheets are written, and the exporters loaded, while the notebook runs."""
+    """Returns any notices. The records are listed, and the exporters loaded, while the notebook runs."""
     manifest = read_manifest(folder)
     is_large = (folder / layout.RECORDS).stat().st_size > _LARGE_FILE
     with reader(frugal=is_large) as connection, ThreadPoolExecutor(2) as threads:
         evidence = Evidence(connection, parquet(folder / layout.RECORDS), job.params, manifest)
         frozen = {name: file_digest(folder / name) for name in layout.EVIDENCE} if not job.is_own_template else {}
-        written = threads.submit(write.worksheets, folder, evidence, job.formats)
+        written = threads.submit(write.listings, folder, evidence, job.formats)
         try:
             nbformat = import_module("brier_report.execution.notebook").nbformat
             loaded = threads.submit(_load_exporters)
@@ -50,7 +50,10 @@ def build(folder: Path, job: Job, pool: KernelPool) -> list[str]:
         made = {layout.NOTEBOOK: text.encode(), layout.RESULTS: results.encode()}
         typeset = threads.submit(exporters.PDFExporter().from_notebook_node, notebook) if "pdf" in job.formats else None
         if "html" in job.formats:
-            made[layout.HTML] = exporters.HTMLExporter().from_notebook_node(notebook)[0].encode()
+            beside = {"beside": layout.files_of(job.formats)}
+            made[layout.HTML] = exporters.HTMLExporter().from_notebook_node(notebook, beside)[0].encode()
+        if "docx" in job.formats:
+            made[layout.WORD] = exporters.WordExporter().from_notebook_node(notebook)[0]
         notices: list[str] = []
         if typeset:
             made[layout.PDF], resources = typeset.result()

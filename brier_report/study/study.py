@@ -12,7 +12,7 @@ from brier_report.base.provenance import versions
 from brier_report.evaluation.criteria import require_known_models
 from brier_report.evidence.cohorts import Cohort, list_cohorts
 from brier_report.evidence.evidence import Evidence
-from brier_report.evidence.manifest import Manifest
+from brier_report.evidence.manifest import Brand, Manifest
 from brier_report.kinds import kind_of
 from brier_report.params.files import Settings, load_params, make_params
 from brier_report.params.schema import Params
@@ -77,12 +77,21 @@ class Study:
         return Evidence(connection, records, self.params, self.manifest.model_copy(update=found))
 
 
+def _brand(asked: Request) -> Brand:
+    if not asked.params.brand:
+        return Brand()
+    from brier_report.study.brand import load_brand
+
+    return load_brand(asked.params.brand, asked.folder)
+
+
 def prepare(asked: Request, scratch: Path, sink: Path | None = None) -> Study:
     """With a `sink`, the records go to that Parquet file, and large steps spill into `scratch`."""
     params = asked.params
     connection = connect(scratch / "spill" if sink else None)
     try:
         previous = Previous(asked.folder / os.path.expanduser(params.previous)) if params.previous else None
+        brand = _brand(asked)
         classified = classify(
             connection, params, kind_of(params), asked.folder, scratch, frames=asked.frames, sink=sink
         )
@@ -91,7 +100,7 @@ def prepare(asked: Request, scratch: Path, sink: Path | None = None) -> Study:
         past = load_past(connection, params, manifest, asked.folder, scratch) if params.history else None
         inputs = manifest.inputs + (past.inputs if past else [])
         manifest = manifest.model_copy(
-            update={"inputs": inputs, "versions": versions(), "default_baseline": "own_rate"}
+            update={"inputs": inputs, "versions": versions(), "default_baseline": "own_rate", "brand": brand}
         )
         notes = classified.notes + (past.notes if past else [])
         return Study(connection, params, manifest, list_cohorts(connection, params, manifest), past, previous, notes)

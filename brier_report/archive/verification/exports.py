@@ -2,9 +2,11 @@
 
 import hashlib
 import inspect
+import io
 import json
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 from pathlib import Path
@@ -12,6 +14,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from brier_report.archive import layout
+from brier_report.archive.records_page import records_page
 from brier_report.archive.sums import listed_digests
 from brier_report.archive.verification import releases
 from brier_report.archive.verification.verdict import Verification
@@ -20,6 +23,7 @@ from brier_report.base.provenance import versions
 from brier_report.base.text import printable
 from brier_report.evidence.evidence import Evidence
 from brier_report.export import html, pdf
+from brier_report.export.document import Data
 from brier_report.export.notebook import document_of
 from brier_report.export.outputs import Outputs
 from brier_report.kinds import kind_of
@@ -28,6 +32,7 @@ from brier_report.presentation.words import score
 
 _CHART = re.compile(r'"svg": "(?:[^"\\]|\\.)*+"|data:image/svg\+xml;base64,[\w+/=]*')
 _STYLE_OR_SCRIPT = re.compile(r"<(style|script)\b.*?</\1>", re.DOTALL)
+_WORD_BODY, _WORD_PROPERTIES = "word/document.xml", "docProps/core.xml"
 _DECIMAL = re.compile(r"\d+\.\d+")
 _RESULTS_DIGEST = re.compile(r'"results_sha256": "\w*"')
 
@@ -38,7 +43,8 @@ def check_exports(outputs: Outputs, evidence: Evidence, found: Verification) -> 
     folder, made_by = found.path, evidence.manifest.versions
     listed = listed_digests(folder)
     found.faults.extend(f"{name} is no file of an archive" for name in listed if name not in layout.FILES)
-    present = [name for name in (layout.SCRIPT, layout.NOTEBOOK, *layout.BY_FORMAT.values()) if name in listed]
+    built = (layout.SCRIPT, layout.NOTEBOOK, *layout.BY_FORMAT.values(), layout.RECORDS_PAGE)
+    present = [name for name in built if name in listed]
     names = [name for name in present if can_rebuild(name, made_by)]
     if others := [name for name in present if name not in names]:
         found.not_checked.append(f"{', '.join(others)}, which only the archive's own release can rebuild")
@@ -48,6 +54,8 @@ def check_exports(outputs: Outputs, evidence: Evidence, found: Verification) -> 
         same[layout.SCRIPT] = (folder / layout.SCRIPT).read_text("utf-8") == script
     if layout.WORKBOOK in names:
         same[layout.WORKBOOK] = _same_workbook(evidence, folder / layout.WORKBOOK)
+    if layout.RECORDS_PAGE in names:
+        same[layout.RECORDS_PAGE] = (folder / layout.RECORDS_PAGE).read_bytes() == records_page(evidence)
     notebook = nbformat.v4.reads((folder / layout.NOTEBOOK).read_text("utf-8"))
     if layout.HTML in others and not _same_decimals(notebook, folder / layout.HTML, outputs):
         found.faults.append("report.html does not show the figures of report.ipynb and results.json")
@@ -146,7 +154,10 @@ def _same_documents(
 ) -> dict[str, bool]:
     document, same = document_of(notebook), {}
     if layout.HTML in names:
-        same[layout.HTML] = (found.path / layout.HTML).read_bytes() == html.page(document).encode()
+        beside = layout.files_of([name for name, file in layout.BY_FORMAT.items() if file in names])
+        same[layout.HTML] = (found.path / layout.HTML).read_bytes() == html.page(document, beside).encode()
+        if layout.RECORDS_PAGE not in names:
+            found.faults.append(f"{layout.RECORDS_PAGE} is missing, though {layout.HTML} links to it")
     if layout.PDF in names:
         if (found.path / layout.PDF).read_bytes() == pdf.render(document)[0]:
             same[layout.PDF] = True
@@ -156,7 +167,41 @@ def _same_documents(
             found.not_checked.append("report.pdf, which was set in the fonts of the machine that made it")
         else:
             same[layout.PDF] = False
+    if layout.WORD in names:
+        same |= _same_word(document, made_by, found)
     return same
+
+
+def _same_word(document: Data, made_by: Mapping[str, str], found: Verification) -> dict[str, bool]:
+    """By its parts, because their compression follows the machine's zlib. Its text is never excused."""
+    from brier_report.export import word
+
+    try:
+        filed, fresh = _parts((found.path / layout.WORD).read_bytes()), _parts(word.render(document))
+        if filed == fresh or _text(filed[_WORD_BODY]) != _text(fresh[_WORD_BODY]):
+            return {layout.WORD: filed == fresh}
+        is_our_writer = word.WRITER in _text(filed[_WORD_PROPERTIES])
+    except (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError):
+        return {layout.WORD: False}
+    if others := other_versions(made_by, "typst", "matplotlib"):
+        cause = f"were made with {others}"
+    elif not is_our_writer:
+        cause = "another version of python-docx wrote"
+    elif pdf.needs_system_fonts(document):
+        cause = "follow the fonts of the machine that made it"
+    else:
+        return {layout.WORD: False}
+    found.not_checked.append(f"the pictures and layout of report.docx, which {cause}")
+    return {}
+
+
+def _parts(package: bytes) -> dict[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(package)) as parts:
+        return {name: parts.read(name) for name in parts.namelist()}
+
+
+def _text(xml: bytes) -> list[str]:
+    return list(ElementTree.fromstring(xml).itertext())
 
 
 def _same_workbook(evidence: Evidence, filed: Path) -> bool:

@@ -41,7 +41,9 @@ RELEASES = {
             "models.*.curves.(events_caught|false_alarms)",
         ),
         added_to_evidence=(
-            "params.timezone",
+            "params.(timezone|search|brand)",
+            "params.segments.*.quantiles",
+            "params.cohorts.by.*.quantiles",
             "params.(event|forecasts|outcomes).(recurring|scale_confirmed|complete|exact_ids)",
             "manifest.(default_baseline|passed_over|cuts|brand)",
             "manifest.run_counts.(issued_after_outcome|outcomes_after_as_of)",

@@ -3,12 +3,20 @@
 #let (ink, grey, rule, wash, blue, orange) = ("#1c2530", "#55606d", "#d9dee4", "#f3f6f9", "#0b5d9b", "#a8430a").map(rgb)
 #let sans = text.with(font: "DejaVu Sans", size: 7.5pt)
 
-// An empty box lets a long word break where paper.py has marked it, and leaves it whole for searching.
+// An empty box lets a long word break where page_fit.py has marked it, and leaves it whole for searching.
 #let words(string) = if "\u{1f}" in string { string.split("\u{1f}").join(box()) } else { string }
+// A brand's colour only draws rules, so that no choice of it can make text hard to read.
+#let brand = if doc.title.colour == "" { none } else { rgb(doc.title.colour) }
+#let anchors = doc.sections.filter(section => section.heading != "").map(section => "#" + section.anchor)
+#let linked(target, body) = {
+  if target in anchors { link(label(target), text(fill: blue, body)) }
+  else if target.starts-with(regex("https?://|mailto:")) { link(target, text(fill: blue, body)) }
+  else { body }
+}
 #let line-of(spans) = for span in spans {
   let body = if span.style == "code" { text(font: "DejaVu Sans Mono", size: 0.8em, words(span.text)) } else { words(span.text) }
   if span.style == "strong" { body = strong(body) } else if span.style == "emph" { body = emph(body) }
-  if not span.link.starts-with(regex("https?://|mailto:")) { body } else { link(span.link, text(fill: blue, body)) }
+  if span.text.trim() == "" { body } else { linked(span.link, body) }
 }
 #let numbered(name, item, body) = [#text(fill: ink, weight: "bold")[#name #item.number.] #body]
 
@@ -21,7 +29,7 @@
 #set list(spacing: 0.75em)
 #set enum(spacing: 0.75em)
 #show heading.where(level: 1): it => block(
-  sticky: true, width: 100%, above: 1.5em, below: 0.7em, inset: (bottom: 5pt), stroke: (bottom: 0.5pt + rule),
+  sticky: true, width: 100%, above: 1.5em, below: 0.7em, inset: (bottom: 5pt), stroke: (bottom: if brand == none { 0.5pt + rule } else { 1pt + brand }),
   text(size: 14pt, it.body),
 )
 #show heading.where(level: 2): it => block(sticky: true, above: 1.3em, below: 0.7em, text(size: 11.5pt, it.body))
@@ -36,6 +44,7 @@
   block(sticky: true, below: 0.7em, numbered("Table", b, words(b.caption)))
   let sides = b.align.clusters()
   let gutter = 10pt * b.scale
+  let marked-rows = b.attention.map(((row, _)) => row)
   // Text that follows figures needs a full gutter, because the two meet at the same edge.
   let insets = sides.enumerate().map(((x, side)) => {
     let after-figures = x > 0 and side == "l" and sides.at(x - 1) == "r"
@@ -48,6 +57,7 @@
     align: sides.map(side => if side == "r" { right } else { left }),
     inset: insets,
     stroke: (bottom: 0.4pt + rule, rest: none),
+    fill: (_, y) => if y - 1 in marked-rows { rgb("#fdf3ec") },
     table.header(
       table.hline(stroke: 0.6pt + ink),
       ..b.header.map(name => table.cell(align(bottom, text(weight: "bold", size: 0.93em, words(name))))),
@@ -71,12 +81,30 @@
   for each in lines { par(each) }
 })
 
+// Filled, outlined or bare, so that the severities differ on a grey printer too.
+#let severities = (
+  problem: (ink: white, fill: rgb("#9c2a10"), stroke: none),
+  caution: (ink: rgb("#7a5200"), fill: none, stroke: 0.6pt + rgb("#7a5200")),
+  good: (ink: rgb("#00664b"), fill: none, stroke: none),
+)
+
+#let set-finding(item) = block(breakable: false, above: 0.55em, below: 0.55em, stroke: (top: 0.4pt + rule), inset: (top: 0.55em), {
+  let look = severities.at(item.severity)
+  grid(
+    columns: (19mm, 1fr), column-gutter: 8pt,
+    box(width: 100%, inset: (y: 2.5pt), outset: (y: 0.5pt), radius: 2pt, fill: look.fill, stroke: look.stroke,
+      align(center, sans(weight: "bold", size: 7pt, fill: look.ink)[#item.mark #item.word])),
+    par([#strong(words(item.lead)) #words(item.text)
+      #if item.link in anchors { box(linked(item.link, sans(size: 7pt)[See #words(item.section)])) }]),
+  )
+})
+
 #let set-block(b) = {
-  if b.kind == "heading" { heading(level: 2, words(b.text)) }
+  if b.kind == "heading" { heading(level: b.level, words(b.text)) }
   else if b.kind == "paragraph" { par(text(size: if b.lead { 11.5pt } else { 1em }, line-of(b.line))) }
   else if b.kind == "bullets" { (if b.numbered { enum.with(start: b.start) } else { list })(..b.lines.map(line-of)) }
   else if b.kind == "note" { set-note(b.title, b.lines.map(line-of)) }
-  else if b.kind == "findings" { for item in b.items { par[#sans(weight: "bold")[#item.mark #item.word] #strong(words(item.lead)) #words(item.text)] } }
+  else if b.kind == "findings" { block(above: 1em, below: 1em, width: 100%, b.items.map(set-finding).join()) }
   else if b.kind == "code" { block(width: 100%, fill: wash, inset: 7pt, text(font: "DejaVu Sans Mono", size: 7.5pt, words(b.text))) }
   else if b.kind == "table" { set-table(b) }
   else if b.kind == "figures" { set-figures(b) }
@@ -98,8 +126,20 @@
   }
 }
 
-#sans(weight: "bold", fill: blue, doc.title.kicker)
-#block(above: 1em, below: 1em, text(size: if doc.title.text.len() > 90 { 15pt } else { 22pt }, weight: "bold", words(doc.title.text)))
+#show title: set text(size: if doc.title.text.len() > 90 { 15pt } else { 22pt }, weight: "bold")
+#show title: set block(above: 10.5pt, below: 10.5pt)
+#if brand != none { place(top, dy: -6mm, line(length: 100%, stroke: 3pt + brand)) }
+#let name = {
+  sans(weight: "bold", fill: blue, doc.title.kicker)
+  title(words(doc.title.text))
+}
+#if doc.logo == () { name } else {
+  let logo = context {
+    let sized = image.with(bytes(doc.logo), alt: "Logo")
+    if measure(sized(height: 12mm)).width > 42mm { sized(width: 42mm) } else { sized(height: 12mm) }
+  }
+  block(below: 1em, grid(columns: (1fr, auto), column-gutter: 12pt, name, logo))
+}
 #if doc.title.subtitle != "" { par(sans(size: 10.5pt, fill: grey, words(doc.title.subtitle))) }
 #if doc.title.about != () {
   par(sans(doc.title.about.map(((label, body)) => [#text(fill: grey, words(label)) #words(body)]).join(h(1.6em))))
@@ -107,7 +147,7 @@
 #if doc.notice != "" { set-note("Missing characters", (doc.notice,)) }
 
 #for (at, section) in doc.sections.enumerate() {
-  if section.heading != "" { heading(level: 1, words(section.heading)) }
+  if section.heading != "" [#heading(level: 1, words(section.heading))#label("#" + section.anchor)]
   for (place, b) in section.blocks.enumerate() {
     // A section's opening words stay with what they introduce.
     if place == 0 and b.kind == "paragraph" and section.blocks.len() > 1 { block(sticky: true, set-block(b)) } else { set-block(b) }

@@ -14,7 +14,7 @@ _HOMES = {
     "archive.verification.verdict": ("Verification",),
     "base.errors": ("InputError",),
     "pipeline.finished": ("CohortRun", "Run"),
-    "results": ("Estimate", "Model", "Results"),
+    "results": ("Estimate", "Finding", "Model", "Results"),
 }
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from brier_report.archive.verification.verdict import Verification as Verification
     from brier_report.base.errors import InputError as InputError
     from brier_report.pipeline.finished import CohortRun as CohortRun, Run as Run
-    from brier_report.results import Estimate as Estimate, Model as Model, Results as Results
+    from brier_report.results import Estimate as Estimate, Finding as Finding, Model as Model, Results as Results
 else:
     __all__ = sorted(name for names in _HOMES.values() for name in names)
 

@@ -18,7 +18,7 @@ from brier_report.export.outputs import Output, Outputs
 from brier_report.kinds import kind_of
 from brier_report.presentation.blocks import Block, Chart, Figures, as_data
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
-from brier_report.results import Estimate, Model, Results
+from brier_report.results import Estimate, Finding, Model, Results
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,8 +66,13 @@ class Report:
         return self.model.brier
 
     @property
+    def findings(self) -> list[Finding]:
+        """What the figures show, most serious first. The first page and the terminal give the same ones."""
+        return self.results.findings
+
+    @property
     def conclusion(self) -> str:
-        """The report's conclusion, in words."""
+        """The score against the headline baseline, in words."""
         from brier_report.presentation.sections.conclusion import conclusion
 
         return conclusion(self._evaluated)
@@ -110,15 +115,15 @@ class Report:
         import pandas as pd
 
         row = self.results.worked_row
-        values = [(row.id, float(row.probability), row.outcome)] if row else []
-        return pd.DataFrame(values, columns=["id", "probability", "outcome"])
+        values = [(row.id, float(row.probability), row.outcome, float(row.weight))] if row else []
+        return pd.DataFrame(values, columns=["id", "probability", "outcome", "weight"])
 
     def table(self, name: str) -> "pd.DataFrame":
         """One of the report's tables. An estimate becomes four columns: brier, brier_se, brier_low and brier_high.
 
         Args:
-            name: models, baselines, bands, segments, periods, thresholds, recalibrated, ledger, contributions,
-                workload or criteria.
+            name: findings, models, baselines, bands, segments, periods, thresholds, recalibrated, ledger,
+                contributions, workload or criteria.
 
         Raises:
             InputError: There is no such table.
@@ -148,15 +153,23 @@ class Report:
         return self._outputs.section(name, self._kind.sections()[name])
 
     def agrees(self, **figures: float) -> bool:
-        """Whether figures worked out by hand equal the report's: square, brier, largest or baseline."""
+        """Whether figures worked out by hand equal the report's.
+
+        Args:
+            figures: Any of square and contribution, of the worked row; brier; largest, of the contributions;
+                baseline; event_rate; and mean_forecast.
+        """
         results = self.results
         if results.worked_row is None:
             return True
         own = {
             "square": float(results.worked_row.square),
+            "contribution": results.worked_row.contribution,
             "brier": self.brier.value,
             "largest": results.contributions[0].contribution,
             "baseline": self.model.baselines[0].brier.value,
+            "event_rate": results.prevalence.value,
+            "mean_forecast": self.model.mean_forecast.value,
         }
         return all(math.isclose(found, own[name] or 0, rel_tol=1e-9, abs_tol=1e-14) for name, found in figures.items())
 
@@ -182,7 +195,7 @@ class Report:
 
 
 _MODEL_TABLES = ("baselines", "bands", "segments", "periods", "thresholds", "recalibrated")
-_COHORT_TABLES = ("models", "ledger", "contributions", "workload", "criteria")
+_COHORT_TABLES = ("findings", "models", "ledger", "contributions", "workload", "criteria")
 
 
 def _require(name: str, known: Iterable[str], kind: str) -> None:

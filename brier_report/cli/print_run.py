@@ -1,6 +1,6 @@
 """What `run` and `check` print."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from brier_report.archive import layout
 from brier_report.base.text import counted, printable, quoted
@@ -9,7 +9,7 @@ from brier_report.evidence.statuses import REASONS
 from brier_report.pipeline.finished import Run
 from brier_report.presentation import criterion_words
 from brier_report.presentation.words import baseline_label, cohort_name, interval, level_name, score, signed
-from brier_report.results import Comparison, Estimate, Judgement
+from brier_report.results import Comparison, Estimate, Finding, Judgement
 from brier_report.study.dry_run import DryRun
 
 
@@ -24,8 +24,21 @@ def _name(baseline: Comparison) -> str:
     return baseline_label(quoted(baseline.name), baseline.kind)
 
 
+def _criterion(judged: Judgement) -> str:
+    """With its name in the parameter file."""
+    return f"{criterion_words.in_full(judged)} [{judged.statistic}]"
+
+
 def _not_met(criteria: Sequence[Judgement]) -> list[str]:
-    return [criterion_words.in_full(each) for each in criteria if each.status != "met"]
+    return [_criterion(each) for each in criteria if each.status != "met"]
+
+
+def _findings(findings: Sequence[Finding], criteria: Sequence[Judgement], only_problems: bool = False) -> Iterator[str]:
+    for each in findings:
+        if each.criterion is not None:
+            yield _criterion(criteria[each.criterion])
+        elif each.severity == "problem" or not only_problems:
+            yield f"{each.severity.capitalize()}: {each.text}"
 
 
 def run(done: Run, level: float) -> None:
@@ -42,7 +55,7 @@ def run(done: Run, level: float) -> None:
         say(line)
         print(f"  {printable(str(cohort.path))}{' (unchanged)' if cohort.state == 'unchanged' else ''}")
         say(f"  digest {cohort.digest}")
-        for line in [*_not_met(found.criteria), *cohort.notices]:
+        for line in [*_findings(found.findings, found.criteria, only_problems=bool(cohort.key)), *cohort.notices]:
             say(f"  {line}")
     if small := sum(cohort.state == "too_small" for cohort in done.cohorts):
         say(f"{counted(small, 'cohort')} below cohorts.min_records: in the index, with no archive.")
@@ -70,8 +83,11 @@ def check(found: DryRun) -> None:
     for each in results.models[0].baselines:
         if each.brier.value is not None:
             say(f"Baseline {_name(each)}: {score(each.brier.value)}, difference {signed(each.difference.value)}")
+    for line in _findings(results.findings, results.criteria):
+        say(line)
     for judged in results.criteria:
-        say(criterion_words.in_full(judged))
+        if judged.status == "met":
+            say(_criterion(judged))
     for line in _of_cohorts(found):
         say(line)
 

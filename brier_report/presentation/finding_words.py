@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from brier_report.base.text import counted, joined, named
+from brier_report.base.text import counted, named
 from brier_report.presentation import criterion_words
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.units import Unit
-from brier_report.presentation.words import exact, percent, plain, told_apart
-from brier_report.results import Bounds, Estimate, Finding, Model, Portion
+from brier_report.presentation.words import exact, group_name, percent, plain, told_apart
+from brier_report.results import Estimate, Finding, Model, Portion
 
 FAULTS = {"too_low": "too low", "too_high": "too high", "too_extreme": "too extreme", "too_cautious": "too cautious"}
 
@@ -26,19 +26,6 @@ def worded(finding: Finding, cohort: EvaluatedCohort) -> Finding:
     words = _WRITERS[finding.code](finding, cohort)
     lead = f"{words.claim}:"
     return replace(finding, lead=lead, text=f"{lead} {words.size}", section=words.section)
-
-
-def group_name(finding: Finding) -> str:
-    """As in: channel “app” and age 30 to under 45."""
-    return joined([f"{column} {_value(value)}" for column, value in (finding.where or {}).items()])
-
-
-def _value(value: str | Bounds) -> str:
-    if isinstance(value, str):
-        return named(value)
-    if value.low is None:
-        return f"under {plain(value.high or 0)}"
-    return f"{plain(value.low)} or more" if value.high is None else f"{plain(value.low)} to under {plain(value.high)}"
 
 
 def _unit(cohort: EvaluatedCohort) -> Unit:

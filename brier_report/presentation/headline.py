@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+from urllib.parse import quote
 
-from brier_report.results import Comparison, Counts, Estimate, Judgement, Results
+from brier_report.presentation.found import COMPARISONS
+from brier_report.results import Comparison, Counts, Estimate, Finding, Judgement, Results, Verdict
 
 State = Literal["written", "unchanged", "failed", "too_small", "not_run"]
 
@@ -21,12 +23,19 @@ class Headline:
     observed_to_expected: Estimate
     auc: Estimate
     criteria: list[Judgement]
+    findings: list[Finding]  # none in an archive from before there were any
 
     @classmethod
     def of(cls, results: Results) -> "Headline":
         model = results.models[0]
         figures = model.mean_forecast, model.brier, model.baselines[0], model.observed_to_expected, model.auc
-        return cls(results.counts, results.prevalence, *figures, results.criteria)
+        return cls(results.counts, results.prevalence, *figures, results.criteria, results.findings)
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """Against the baseline, as the report's first page has it."""
+        stated = (COMPARISONS[each.code] for each in self.findings if each.code in COMPARISONS)
+        return next(stated, self.baseline.verdict)
 
     @property
     def criteria_status(self) -> str:
@@ -48,3 +57,7 @@ class CohortSummary:
     @property
     def label(self) -> str:
         return ", ".join(self.key.values()) or "All records"
+
+    def link(self, report: str) -> str:
+        """From the index to the file `report` of its archive, if it has one."""
+        return f"{quote(self.name)}/{report}" if self.path else ""

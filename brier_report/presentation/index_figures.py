@@ -8,7 +8,6 @@ from brier_report.params.schema import Params
 from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph
 from brier_report.presentation.headline import CohortSummary, Headline
 from brier_report.presentation.words import cohort_name
-from brier_report.results import Verdict
 
 _MOST_DRAWN = 40
 _MOST_TRENDS = 6
@@ -23,12 +22,10 @@ class _Drawn(NamedTuple):
         return not self.is_worse, self.headline.brier.low is None, self.headline.baseline.skill.value or 0
 
 
-def figure_sections(
-    params: Params, cohorts: Sequence[CohortSummary], verdicts: Sequence[Verdict | None], level: str
-) -> list[Block]:
+def figure_sections(params: Params, cohorts: Sequence[CohortSummary], level: str) -> list[Block]:
     scored = [
-        _Drawn(cohort, cohort.headline, reading == "higher")
-        for cohort, reading in zip(cohorts, verdicts, strict=True)
+        _Drawn(cohort, cohort.headline, cohort.headline.verdict == "higher")
+        for cohort in cohorts
         if cohort.key and cohort.headline and cohort.headline.brier.value is not None
     ]
     if len(scored) < 2:

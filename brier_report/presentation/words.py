@@ -6,12 +6,18 @@ from functools import partial
 from typing import NamedTuple, Protocol
 
 from brier_report.base.text import joined, named
-from brier_report.results import BaselineKind, Estimate
+from brier_report.results import BaselineKind, Bounds, Estimate, Finding, Verdict
 from brier_report.stats.shortages import Shortage
 
 NOT_STATED = "not stated"
 ABSENT = "–"
 AFTER_THE_FACT = "fitted after the fact"
+READINGS: dict[Verdict | None, str] = {
+    "lower": "Lower error",
+    "higher": "Higher error",
+    "unclear": "No clear difference",
+    None: ABSENT,
+}
 
 _MOST_EXTRA_DIGITS = 20
 _SHORTAGES = {each.words for each in Shortage}  # these are things, where the other causes are whole clauses
@@ -169,3 +175,16 @@ def missing_intervals(estimates: Iterable[Estimate]) -> str:
 
 def cohort_name(key: Mapping[str, str]) -> str:
     return ", ".join(f"{column} = {value}" for column, value in key.items()) or "All records"
+
+
+def group_name(finding: Finding) -> str:
+    """As in: channel “app” and age 30 to under 45."""
+    return joined([f"{column} {_group_value(value)}" for column, value in (finding.where or {}).items()])
+
+
+def _group_value(value: str | Bounds) -> str:
+    if isinstance(value, str):
+        return named(value)
+    if value.low is None:
+        return f"under {plain(value.high or 0)}"
+    return f"{plain(value.low)} or more" if value.high is None else f"{plain(value.low)} to under {plain(value.high)}"

@@ -54,9 +54,11 @@ def test_no_events_where_none_was_expected_is_not_infinite():
 def test_the_message_gives_the_value_and_the_limit(p, limits, result, value, required):
     report = evaluate(probability={"m": [p]}, outcome=[0], criteria=[{"statistic": "brier", **limits}])
     assert (
-        in_full(report.results.criteria[0]) == f"Criterion {result}: brier of “m” is {value}, and must be {required}."
+        in_full(report.results.criteria[0])
+        == f"Criterion {result}: the Brier score of “m” is {value}, and must be {required}."
     )
-    cells = f"brier / Required: {required}; brier / Found: {value}; brier / Result: {result.capitalize()};"
+    row, shown = "The Brier score", "✓ Met" if result == "met" else "Not met"
+    cells = f"{row} / Required: {required}; {row} / Found: {value}; {row} / Result: {shown};"
     assert cells in text_of(report, "summary")
 
 
@@ -96,8 +98,8 @@ ALL_OPEN = WEST_OPEN.replace("0.1,0", "0.1,").replace("0.8,1", "0.8,")
     ("data", "limit", "status", "message"),
     [
         (SHOPS, 0.125, 0, ""),
-        (SHOPS, 0.05, 3, 'Criterion not met: brier of "p" is 0.0750, and must be at most 0.05.'),
-        (SHOPS, 0.1, 3, 'shop = west: Criterion not met: brier of "p" is 0.1250, and must be at most 0.1.'),
+        (SHOPS, 0.05, 3, 'Criterion not met: the Brier score of "p" is 0.0750, and must be at most 0.05.'),
+        (SHOPS, 0.1, 3, 'shop = west: Criterion not met: the Brier score of "p" is 0.1250, and must be at most 0.1.'),
         (WEST_OPEN, 0.1, 0, "shop = west: Criterion undetermined"),
         (ALL_OPEN, 0.1, 3, "must be at most 0.1, but has no value (no record is scored)."),
     ],

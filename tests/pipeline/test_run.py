@@ -144,8 +144,8 @@ def test_an_unmet_criterion_exits_3_with_the_report_written(tmp_path, study):
     params = study(criteria=[{"statistic": "brier", "max": 0.05}, {"statistic": "skill.low", "min": 0}])
     done = command("run", params, "--out", tmp_path)
     assert done.returncode == 3
-    assert "Criterion not met: brier" in done.stdout
-    assert "Criterion undetermined: skill.low" in done.stdout
+    assert "Criterion not met: the Brier score" in done.stdout
+    assert "Criterion undetermined: the low end of the interval for the skill" in done.stdout
     assert "Not met" in html_text(tmp_path / "study" / "all")
 
 

@@ -31,20 +31,25 @@ LOWER, HIGHER = "Lower error", "Higher error"
 
 # The forecasts, other parameters, the section, what it must say, and what it must not.
 CLAIMS = [
-    ("true", PLAN, "summary", OURS, THEIRS),
-    ("noise", PLAN, "summary", THEIRS, OURS),
-    ("true", PLAN, "summary", "lower by", "higher by"),
-    ("noise", PLAN, "summary", "higher by", "lower by"),
-    ("true", PLAN, "summary", "lies below zero", "lies above zero"),
-    ("noise", PLAN, "summary", "lies above zero", "lies below zero"),
-    ("noise", HALF, "summary", "do not beat a constant set after the fact", "no baseline"),
-    ("true", HALF, "summary", "the baseline “Coin”", "do not beat"),
-    ("noise", {}, "summary", THEIRS, OURS),
-    ("noise", {}, "summary", "own event rate, fitted after the fact", "0.5,"),
+    ("true", PLAN, "baselines", OURS, THEIRS),
+    ("noise", PLAN, "baselines", THEIRS, OURS),
+    ("true", PLAN, "baselines", "lower by", "higher by"),
+    ("noise", PLAN, "baselines", "higher by", "lower by"),
+    ("true", PLAN, "baselines", "lies below zero", "lies above zero"),
+    ("noise", PLAN, "baselines", "lies above zero", "lies below zero"),
+    ("noise", HALF, "baselines", "do not beat a constant set after the fact", "no baseline"),
+    ("true", HALF, "baselines", "the baseline “Coin”", "do not beat"),
+    ("noise", {}, "baselines", THEIRS, OURS),
+    ("noise", {}, "baselines", "own event rate, fitted after the fact", "0.5,"),
     ("backwards", {}, "summary", "The labels may be reversed", "scale may be wrong"),
     ("tiny", {}, "summary", "The scale may be wrong", "may be reversed"),
-    ("true", OPEN, "summary", "it is provisional", "may be reversed"),
-    ("true", {}, "summary", "records are independent", "provisional"),
+    ("true", OPEN, "baselines", "it is provisional", "may be reversed"),
+    ("true", {}, "summary", "records are independent", "not the final score"),
+    ("true", OPEN, "summary", "This is not the final score", "may be reversed"),
+    ("true", PLAN, "summary", "less error than the baseline", "more error"),
+    ("noise", PLAN, "summary", "more error than the baseline", "less error"),
+    ("true", PLAN, "summary", "No problem was found", "Problem"),
+    ("low", PLAN, "summary", "Problem", "No problem was found"),
     ("true", PLAN, "baselines", f"Plan / The forecasts have: {LOWER}", HIGHER),
     ("noise", PLAN, "baselines", f"Plan / The forecasts have: {HIGHER}", LOWER),
     ("true", PLAN, "baselines", "Plan / Difference: −", "Plan / Skill: −"),
@@ -150,7 +155,7 @@ def index_of(reports):
     ]
     params = next(iter(reports.values()))._evidence.params
     page = BeautifulSoup(index_html(params, cohorts, ["html"]), "html.parser")
-    rows = dict(zip(reports, (row.get_text(" ") for row in page.select("tbody tr")), strict=True))
+    rows = dict(zip(reports, (row.get_text(" ") for row in page.select("#reports tbody tr")), strict=True))
     summary = {row["folder"]: row for row in csv.DictReader(io.StringIO(summary_csv(params, cohorts).decode()))}
     return rows, summary, " ".join(page.get_text(" ").split())
 
@@ -167,8 +172,8 @@ def test_the_index_gives_a_cohort_the_worst_result_of_its_criteria():
     criteria = [{"statistic": "auc", "min": 0.6}, {"statistic": "scored", "min": 1}]
     rows, summary, _ = index_of({name: report_of(name, criteria=criteria) for name in ("true", "noise")})
     assert [row["criteria"] for row in summary.values()] == ["met", "not_met"]
-    assert "criteria met" in rows["true"]
-    assert "criteria not met" in rows["noise"]
+    assert ("✓ Met" in rows["true"], "Not met" in rows["true"]) == (True, False)
+    assert ("✓ Met" in rows["noise"], "Not met" in rows["noise"]) == (False, True)
 
 
 def with_half_first(report):

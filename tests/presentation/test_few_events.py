@@ -24,7 +24,8 @@ def test_a_clear_bias_is_named_in_the_summary_and_agrees_with_the_flag(p, events
     report = constant(p, events, size, segments={"shop": ["only"] * size})
     assert report.brier.low is None
     assert counts in report.conclusion
-    for section in ("summary", "calibration"):
+    assert f"Overall the forecasts are {claim}" in text_of(report, "summary").replace("a little ", "")
+    for section in ("baselines", "calibration"):
         assert f"{claim} on the whole" in text_of(report, section)
         assert f"{opposite} on the whole" not in text_of(report, section)
     assert f"(forecasts {claim})" in text_of(report, "segments")
@@ -40,9 +41,11 @@ def test_the_verdict_follows_the_binomial_tails(events):
     assert ("no clear bias" in text_of(report, "calibration")) == ("on the whole" not in report.conclusion)
 
 
-def test_forecasts_that_expect_no_event_are_not_said_to_be_tested():
+def test_forecasts_that_rule_out_an_event_that_came_are_too_low():
     report = constant(0, 2, 50)
-    assert "tested" not in text_of(report, "limitations") + text_of(report, "calibration")
+    for text in (report.conclusion, text_of(report, "calibration")):
+        assert "too low on the whole" in text
+        assert "too high on the whole" not in text
 
 
 def test_weighted_events_are_set_against_weighted_forecasts():

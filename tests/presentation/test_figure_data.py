@@ -115,13 +115,13 @@ def test_each_segment_is_drawn_on_its_own_row_and_only_a_flag_is_a_diamond():
 
 
 def test_the_index_draws_each_cohort_and_each_series_under_its_own_name():
-    months = {"2026-01": "true", "2026-02": "high"}
+    months = {"2026-01": "true", "2026-02": "noise"}
     cohorts = [
         CohortRun(month, {"at": month}, 1, "written", headline=Headline.of(report_of(name).results))
         for month, name in months.items()
     ]
     params = report_of("true", cohorts={"by": {"column": "at", "period": "month"}})._evidence.params
-    blocks = figure_sections(params, cohorts, ["lower", "higher"], "95%")
+    blocks = figure_sections(params, cohorts, "95%")
     figures = {chart.name: chart.draw() for block in blocks for chart in getattr(block, "figures", [])}
     y, forecasts = world()["y"], [world()[name] for name in months.values()]
     scores = [np.mean((p - y) ** 2) for p in forecasts]

@@ -3,16 +3,11 @@
 from brier_report.base.text import counted, joined, sentence
 from brier_report.presentation import words
 from brier_report.presentation.blocks import Block, Column, Facts, Heading, Paragraph, table_of
+from brier_report.presentation.columns import estimates
+from brier_report.presentation.sections.conclusion import conclusion
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
-from brier_report.presentation.words import ABSENT, NOT_STATED, percent, plain, score, signed, stacked
-from brier_report.results import Comparison, Verdict
-
-READINGS: dict[Verdict | None, str] = {
-    "lower": "Lower error",
-    "higher": "Higher error",
-    "unclear": "No clear difference",
-    None: ABSENT,
-}
+from brier_report.presentation.words import NOT_STATED, READINGS, percent, plain, score, signed
+from brier_report.results import Comparison
 
 
 def blocks(cohort: EvaluatedCohort) -> list[Block]:
@@ -27,17 +22,17 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         note += " Skill is undefined where the baseline makes no error."
     return [
         Heading("Baselines"),
+        Paragraph(conclusion(cohort)),
         Paragraph(
-            "A score means little alone: a rare event is easy to score well on. Each baseline is scored on the same "
-            "records. The difference is the forecasts’ score minus the baseline’s, so below zero favours the "
-            "forecasts. Skill is the share of the baseline’s error that they remove."
+            "A score means little alone, so each baseline is scored on the same records. A difference below zero "
+            "favours the forecasts. Skill is the share of the baseline’s error that they remove."
         ),
         table_of(
             f"The score of {score(cohort.model.brier.value)} against each baseline",
             Column("Baseline", [words.baseline_label(each.name, each.kind) for each in baselines], "l"),
-            Column("Its score", [stacked(each.brier) for each in baselines]),
-            Column("Difference", [stacked(each.difference, signed, 0) for each in baselines]),
-            Column("Skill", [stacked(each.skill, percent, 0) for each in baselines]),
+            estimates("Its score", [each.brier for each in baselines]),
+            estimates("Difference", [each.difference for each in baselines], signed, 0),
+            estimates("Skill", [each.skill for each in baselines], percent, 0),
             readings if cohort.has_intervals else None,
             note=note,
         ),

@@ -30,7 +30,9 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
             )
             header = words.shift_header(newly)
             found.append(Table("The later records against the earlier ones", header, "lrrl", rows, note))
-    if change.parts and change.old is not None and change.new is not None:
+    if change.parts and not any(part.value or part.records for part in change.parts):
+        found.append(Paragraph("No part of the score changed."))
+    elif change.parts and change.old is not None and change.new is not None:
         start, ends = change.old, (score(change.old), score(change.new))
         steps = [(words.part_name(change, part), part.value, signed(part.value)) for part in change.parts]
         chart = Chart(
@@ -45,10 +47,10 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
             for part in change.parts
         ]
         total = ["Total", signed(change.new - change.old), "", ""]
-        found += [
-            Figures([chart]),
-            Table("The parts of the change", ["Part", "Change", "Records", "Ids"], "lrrl", rows, _ORDER, total),
-        ]
+        if any(part.value for part in change.parts):
+            found.append(Figures([chart]))
+        header = ["Part", "Change", "Records", "Ids"]
+        found.append(Table("The parts of the change", header, "lrrl", rows, _ORDER, total, sortable=False))
     elif change.old_profile:
         rows = words.profile_rows(change.old_profile, Profile.of(plain(cohort.results)))
         found.append(Table("The two runs side by side", ["Figure", "Earlier", "Now", "Change"], "lrrr", rows))

@@ -65,8 +65,8 @@ class EvaluatedCohort:
     @property
     def bias(self) -> str | None:
         """The words for what that test found, if it is clear."""
-        ratio = self.model.observed_to_expected
-        events = verdict((ratio.value or 0) - 1, ratio.p_value, self.results.uncertainty.level)
+        excess = (self.results.prevalence.value or 0) - (self.model.mean_forecast.value or 0)
+        events = verdict(excess, self.model.observed_to_expected.p_value, self.results.uncertainty.level)
         return {"higher": "too low", "lower": "too high"}[events] if events in ("higher", "lower") else None
 
     @property

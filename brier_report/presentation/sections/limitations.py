@@ -1,50 +1,36 @@
-"""What this cohort's own facts say against trusting its figures, most serious first."""
+"""What was found wrong, and then what this cohort's own facts say against trusting its figures."""
 
 from collections.abc import Iterator
 
 from brier_report.base.text import are, counted, joined, named
+from brier_report.presentation import found
 from brier_report.presentation.blocks import Block, Bullets, Heading, Paragraph
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
-from brier_report.presentation.words import amount, area, in_prose, percent, plain
+from brier_report.presentation.words import amount, percent
 
 ALWAYS = (
-    "A low Brier score does not prove that the probabilities are calibrated, nor that acting on them brings any "
-    "benefit."
+    "A low Brier score does not prove that the probabilities are calibrated (that 30% means 30%), nor that acting on "
+    "them brings any benefit."
 )
 
 _FEW_EVENTS = 50
 _FEW_DEGREES_OF_FREEDOM = 20
-_HUNDREDFOLD_TOO_LOW = 20
 
 
 def blocks(cohort: EvaluatedCohort) -> list[Block]:
-    found: list[Block] = [
-        Heading("Limitations"),
-        Bullets([*warnings(cohort), *_cautions(cohort), *_unstated(cohort), ALWAYS], numbered=True),
-    ]
+    listed: list[Block] = [Heading("Limitations")]
+    leading = found.leading(cohort.results.findings)
+    if findings := [each for each in cohort.results.findings if each.severity != "good" or each not in leading]:
+        listed.append(found.block(findings))
+    listed.append(Bullets([*warnings(cohort), *_cautions(cohort), *_unstated(cohort), ALWAYS], numbered=True))
     if cohort.params.limitations:
-        found += [Paragraph("The author adds:"), Bullets(cohort.params.limitations)]
-    return found
+        listed += [Paragraph("The author adds:"), Bullets(cohort.params.limitations)]
+    return listed
 
 
 def warnings(cohort: EvaluatedCohort) -> Iterator[str]:
-    """Those serious enough for the first screen."""
+    """Those serious enough for the first page."""
     params = cohort.params
-    for model in cohort.results.models:
-        if model.auc.high is not None and model.auc.high < 0.5:
-            yield (
-                f"The labels may be reversed: {named(model.name)} gives events lower probabilities than non-events, "
-                f"with an AUC of {in_prose(model.auc, area, 0.5)}. Check which outcome the probabilities are for."
-            )
-        tiny = model.highest_forecast is not None and 0 < model.highest_forecast <= 0.01
-        ratio = model.observed_to_expected
-        unproven = ratio.value if params.forecasts.scale == "percent" else None
-        if tiny and (ratio.low or unproven or 0) > _HUNDREDFOLD_TOO_LOW:
-            yield (
-                f"The scale may be wrong: no forecast of {named(model.name)} is above "
-                f"{plain(model.highest_forecast or 0)}, yet the event rate is "
-                f"{percent(cohort.results.prevalence.value)}. Fractions may have been read as percentages."
-            )
     if not cohort.has_score:
         yield "There is no score. That is not a score of 0."
     if params.forecasts.held_out is False:
@@ -81,13 +67,6 @@ def _cautions(cohort: EvaluatedCohort) -> Iterator[str]:
             "The probabilities are a transformed score, so the Brier score judges the transformation as well as the "
             "score."
         )
-    left_out = {"invalid": counts.invalid, "without a forecast": counts.no_forecast, "void": counts.void}
-    for status, count in left_out.items():
-        if count:
-            yield (
-                f"{are(count, 'record')} {status} ({percent(count / counts.records)}) and left out. The score does "
-                "not speak for such records."
-            )
     if counts.pending and params.has_window:
         yield (
             f"{are(counts.pending, 'record')} pending ({percent(counts.pending / counts.records)}), so the score can "
@@ -105,6 +84,9 @@ def _cautions(cohort: EvaluatedCohort) -> Iterator[str]:
             "The intervals treat records as independent. If records share a customer, a day or an event, the "
             "intervals may be far too narrow."
         )
+    left_out = {"void": counts.void, "without a forecast": counts.no_forecast, "invalid": counts.invalid}
+    if parts := [f"{are(n, 'record')} {status} ({percent(n / counts.records)})" for status, n in left_out.items() if n]:
+        yield f"{joined(parts)}. The score leaves out such records, and does not speak for them."
     if not cohort.manifest.has_ids:
         yield "Records have no id. They are known by their row, so repeats cannot be found."
 

@@ -2,11 +2,11 @@
 
 from brier_report.base.text import counted, joined, named
 from brier_report.presentation.blocks import Block, Chart, Column, Figures, Heading, Paragraph, table_of
+from brier_report.presentation.columns import estimates, figures
 from brier_report.presentation.figures import curves, groups
-from brier_report.presentation.sections.baselines import READINGS
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
-from brier_report.presentation.words import against, area, score, signed, stacked
-from brier_report.results import Model
+from brier_report.presentation.words import READINGS, against, area, signed, stacked
+from brier_report.results import Estimate, Model
 
 MOST_DRAWN = 10
 _CLAIMS = {"lower": "The error is lower", "higher": "The error is higher", "unclear": "There is no clear difference"}
@@ -16,15 +16,13 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     models = cohort.results.models
     if len(models) < 2 or not cohort.has_score:
         return []
-    differences = [stacked(each.versus_first, signed, 0) if each.versus_first else "" for each in models]
     of_one_event = [
-        Column("AUC", [area(each.auc.value) for each in models]),
-        Column("MCB", [score(each.mcb.value) for each in models]),
-        Column("DSC", [score(each.dsc.value) for each in models]),
+        figures("AUC", [each.auc.value for each in models], area),
+        _against_first("AUC minus the first’s", [each.auc_versus_first for each in models]),
     ]
-    note = cohort.interval_note
+    note = cohort.interval_note + "A lower score is better" + (", and a higher AUC." if cohort.has_event_rate else ".")
     if cohort.has_intervals and len(models) > 2:
-        note += f"The last column is Holm-adjusted for {len(models) - 1} comparisons, and the intervals are not."
+        note += f" The last column allows for making {len(models) - 1} comparisons, and the intervals do not."
     return [
         Heading("Models"),
         Paragraph(
@@ -34,8 +32,8 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         table_of(
             f"Each model against {named(cohort.model.name)}",
             Column("Model", [each.name for each in models], "l"),
-            Column("Brier score", [stacked(each.brier) for each in models]),
-            Column("Minus the first", differences),
+            estimates("Brier score", [each.brier for each in models]),
+            _against_first("Minus the first", [each.versus_first for each in models]),
             *(of_one_event if cohort.has_event_rate else []),
             Column("Against the first", ["Under review", *(READINGS[m.versus_first_verdict] for m in models[1:])], "l"),
             note=note,
@@ -43,6 +41,13 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         *map(Paragraph, _disagreement(models)),
         *(_figures(models) if cohort.has_intervals else []),
     ]
+
+
+def _against_first(header: str, differences: list[Estimate | None]) -> Column | None:
+    if not any(differences):
+        return None
+    cells = [stacked(each, signed, 0) if each else "" for each in differences]
+    return Column(header, cells, values=[each.value if each else 0 for each in differences])
 
 
 def _findings(cohort: EvaluatedCohort) -> str:
@@ -57,11 +62,11 @@ def _findings(cohort: EvaluatedCohort) -> str:
 
 def _disagreement(models: list[Model]) -> list[str]:
     """The clearest pair of which one has the better AUC and the other the better score."""
-    figures = [(each, each.auc.value or 0, each.brier.value or 0) for each in models]
+    standings = [(each, each.auc.value or 0, each.brier.value or 0) for each in models]
     pairs = [
         (min(auc - other_auc, brier - other_brier), sharper, other)
-        for sharper, auc, brier in figures
-        for other, other_auc, other_brier in figures
+        for sharper, auc, brier in standings
+        for other, other_auc, other_brier in standings
         if auc > other_auc + 1e-12 and brier > other_brier + 1e-12
     ]
     if not pairs:
@@ -93,12 +98,12 @@ def _figures(models: list[Model]) -> list[Block]:
             lambda: groups.mcb_dsc(points),
             "Up and to the left is better. Each grey line joins equal scores; on the dashed one, a model only "
             "matches the records’ own event rate.",
-            f"Miscalibration against discrimination for {which}. The table above has the values.",
+            f"Miscalibration against discrimination for {which}. The appendix has the values.",
         ),
         Chart(
             "murphy",
             lambda: curves.murphy([(name, each.murphy) for name, each in drawn], reach),
-            "Murphy diagram. At each threshold, the lowest curve had the least costly errors, if that threshold "
+            "At each threshold, the lowest curve had the least costly errors, if that threshold "
             "reflects the real costs. Where curves cross, no model did best at every threshold.",
             f"Mean cost of errors at each threshold, for {which}.",
         ),
@@ -107,7 +112,7 @@ def _figures(models: list[Model]) -> list[Block]:
             lambda: curves.against_diagonal(
                 [(name, each.reliability) for name, each in drawn], *curves.RELIABILITY_AXES, reach
             ),
-            f"Reliability curves of {which}. Nearer the diagonal is better calibrated.",
+            f"Calibration curves of {which}. Nearer the diagonal is better calibrated.",
             f"Observed event rate against forecast probability, for {which}.",
         ),
         Chart(

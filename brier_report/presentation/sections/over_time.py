@@ -13,6 +13,8 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     names = [each.value for each in periods]
     baseline = [(each.brier.value or 0) - (each.difference.value or 0) for each in periods]
     scores = ("Forecasts", [each.brier for each in periods]), ("Baseline", baseline)
+    is_flagged = any(each.flags for each in periods)
+    values = "The table below has the values." if is_flagged else f"No {period} is flagged."
     rate = "Event rate", [each.prevalence for each in periods]
     forecast = "Mean forecast", [each.mean_forecast for each in periods]
     score_chart = Chart(
@@ -20,13 +22,13 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         lambda: groups.trend(names, "Brier score", *scores),
         f"The score by {period}, with {cohort.level} intervals where there are enough events. Watch its gap from "
         "the baseline.",
-        f"Brier score of the forecasts and of the baseline by {period}. The table below has the values.",
+        f"Brier score of the forecasts and of the baseline by {period}. {values}",
     )
     rate_chart = Chart(
         "rate_over_time",
         lambda: groups.trend(names, "Probability", rate, forecast),
         "The event rate and the mean forecast. A gap that opens and lasts suggests drift.",
-        f"Event rate and mean forecast by {period}. The table below has the values.",
+        f"Event rate and mean forecast by {period}. {values}",
     )
     return [
         Heading("Over time"),
@@ -35,5 +37,5 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
             f"{cohort.base_rate}, even when the forecasts are as good as ever. {findings(cohort, periods, period)}"
         ),
         Figures([score_chart, rate_chart] if cohort.has_event_rate else [score_chart]),
-        table(cohort, f"By {period} of issue", period.capitalize(), periods),
+        *([table(cohort, f"By {period} of issue", period.capitalize(), periods)] if is_flagged else []),
     ]

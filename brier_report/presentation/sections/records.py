@@ -1,13 +1,13 @@
 """The ledger: what became of every record, and what the unscored ones could still do to the score."""
 
 from brier_report.base.text import are, counted, joined, named, sentence
-from brier_report.evidence.statuses import REASONS, STATUSES
+from brier_report.evidence.statuses import REASONS
 from brier_report.presentation.blocks import Block, Bullets, Column, Heading, Paragraph, Table, table_of
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
-from brier_report.presentation.words import percent, score
+from brier_report.presentation.words import any_of, percent, score
 from brier_report.results import LedgerLine
 
-_IDS_IN_LEDGER = 4
+_IDS_IN_LEDGER = 2
 _FILES_NAMED = 5
 _RUN_COUNTS = {
     "outside_where": "forecast rows outside the filter",
@@ -34,16 +34,9 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         _ledger(cohort),
         *map(Paragraph, filter(None, [_pending(cohort), _bounds(cohort), _adjustments(cohort)])),
     ]
-    faults = [
-        [record, sentence(REASONS[line.reason][1])[:-1], detail or ""]
-        for line in results.ledger
-        if line.status == "invalid" and line.reason
-        for record, detail in zip(line.ids, line.details, strict=True)
-    ]
-    if faults:
-        caption = "Invalid records" + (f": {len(faults)} of {counts.invalid:,}" if len(faults) < counts.invalid else "")
-        found.append(Table(caption, ["Id" if cohort.manifest.has_ids else "Row", "Fault", "As written"], "lll", faults))
-    if len(results.models) > 1 or cohort.model.coverage.n > counts.scored:
+    if counts.invalid:
+        found.append(_invalid(cohort))
+    if any(each.coverage.n > counts.scored for each in results.models):
         rows = [
             [each.name, f"{each.coverage.n:,}", score(each.coverage.brier.value), score(each.brier.value)]
             for each in results.models
@@ -54,6 +47,19 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     if aside := _set_aside(cohort):
         found += [Paragraph("In the input files as a whole, these rows did not become records:"), Bullets(aside)]
     return found
+
+
+def _invalid(cohort: EvaluatedCohort) -> Table:
+    total = cohort.results.counts.invalid
+    faults = [
+        [record, _reason(cohort, line), detail or ""]
+        for line in cohort.results.ledger
+        if line.status == "invalid"
+        for record, detail in zip(line.ids, line.details, strict=True)
+    ]
+    caption = "Invalid records" + (f": {len(faults)} of {total:,}" if len(faults) < total else "")
+    header = ["Id" if cohort.manifest.has_ids else "Row", "Fault", "As written"]
+    return Table(caption, header, "lll", faults, lists_records=True)
 
 
 def _set_aside(cohort: EvaluatedCohort) -> list[str]:
@@ -73,23 +79,29 @@ def _set_aside(cohort: EvaluatedCohort) -> list[str]:
 
 
 def _ledger(cohort: EvaluatedCohort) -> Table:
-    ledger, total = cohort.results.ledger, cohort.results.counts.records
-    lines: list[LedgerLine] = []
-    for status in STATUSES:
-        lines += [each for each in ledger if each.status == status] or [LedgerLine(status, None, 0, [], [])]
-    ids = [", ".join(e.ids[:_IDS_IN_LEDGER]) + (", …" if e.ids and e.n > _IDS_IN_LEDGER else "") for e in lines]
+    lines, total = cohort.results.ledger, cohort.results.counts.records
+    ids = [_examples(line) for line in lines]
     return table_of(
         "The ledger",
         Column("Status", [line.status.replace("_", " ").capitalize() for line in lines], "l", footer="Total"),
-        Column("Reason", [_reason(line) if line.n else "" for line in lines], "l"),
+        Column("Reason", [_reason(cohort, line) for line in lines], "l"),
         Column("Records", [f"{line.n:,}" for line in lines], footer=f"{total:,}"),
         Column("Share", [percent(line.n / total) for line in lines], footer=percent(1)),
-        Column("Ids" if cohort.manifest.has_ids else "Rows", ids, "l") if any(line.ids for line in lines) else None,
+        Column("Ids" if cohort.manifest.has_ids else "Rows", ids, "l") if any(ids) else None,
         note="worksheet.csv lists every record with its status.",
+        links=[f"records.html#status={line.status}" for line in lines],
     )
 
 
-def _reason(line: LedgerLine) -> str:
+def _examples(line: LedgerLine) -> str:
+    if line.status == "scored":
+        return ""
+    return ", ".join(line.ids[:_IDS_IN_LEDGER]) + (", …" if line.n > _IDS_IN_LEDGER else "")
+
+
+def _reason(cohort: EvaluatedCohort, line: LedgerLine) -> str:
+    if line.status == "void" and cohort.params.event.void:
+        return f"The outcome is {any_of(cohort.params.event.void)}, which is never scored"
     return REASONS[line.reason][1].capitalize() if line.reason else "The outcome is known"
 
 

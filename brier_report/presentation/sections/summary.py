@@ -1,37 +1,66 @@
-"""The first screen: which event, which records, what score, against what, and what not to conclude."""
+"""The first page: which event and records, what was found, the key figures, and what not to conclude."""
 
 from brier_report.base.text import counted, joined, named, sentence
-from brier_report.presentation import criterion_words
-from brier_report.presentation.blocks import Block, Facts, Heading, KeyFigures, Note, Paragraph, Table, Title
-from brier_report.presentation.sections.conclusion import conclusion
+from brier_report.presentation import criterion_words, found
+from brier_report.presentation.blocks import (
+    Block,
+    Column,
+    Facts,
+    Heading,
+    KeyFigures,
+    Note,
+    Paragraph,
+    Span,
+    Table,
+    Title,
+    table_of,
+    to_section,
+)
+from brier_report.presentation.sections import summary_picture
 from brier_report.presentation.sections.evaluated import EvaluatedCohort, filters
 from brier_report.presentation.sections.limitations import ALWAYS, warnings
-from brier_report.presentation.words import baseline_label, cohort_name, interval, percent, score
+from brier_report.presentation.words import baseline_label, cohort_name, interval, percent, score, told_apart
 from brier_report.results import Judgement
 
 _NO_BREAK = "\u00a0"
 
 
 def blocks(cohort: EvaluatedCohort) -> list[Block]:
-    params, key = cohort.params, cohort.results.cohort
+    params, key, brand = cohort.params, cohort.results.cohort, cohort.manifest.brand
     kicker, subtitle = f"Brier score report · {cohort.convention}", cohort_name(key) if key or params.cohorts.by else ""
-    found: list[Block] = [
-        Title(params.title or params.event.statement, kicker, subtitle, list(params.about.items())),
+    title = params.title or params.event.statement
+    return [
+        Title(title, kicker, subtitle, list(params.about.items()), brand.logo, brand.colour),
         Heading("Summary"),
-        Paragraph(conclusion(cohort), lead=True),
+        Facts([("Event", params.event.statement), ("Records", _records(cohort))]),
+        *_findings(cohort),
         KeyFigures(_key_figures(cohort)),
-        Facts([("Event", params.event.statement), ("Records", _records(cohort)), ("Intervals", assumption(cohort))]),
-        Note("What not to conclude", [*warnings(cohort), ALWAYS]),
+        *summary_picture.blocks(cohort),
+        *([_criteria(cohort)] if cohort.results.criteria else []),
+        Note("What not to conclude", [*warnings(cohort), _caveats(cohort)]),
     ]
-    if rows := [_criterion(cohort, each) for each in cohort.results.criteria]:
-        note = "A name that ends in .low or .high is that end of the statistic’s interval."
-        found.append(Table("The author’s criteria", ["Statistic", "Required", "Found", "Result"], "llrl", rows, note))
-    return found
+
+
+def _caveats(cohort: EvaluatedCohort) -> str:
+    if not cohort.has_intervals:
+        return ALWAYS
+    is_clean = not found.problems(cohort.results.findings)
+    absence = ["No problem was found, which does not show that there is none."] if is_clean else []
+    return " ".join([*absence, ALWAYS, _assumption(cohort)])
+
+
+def _findings(cohort: EvaluatedCohort) -> list[Block]:
+    findings = cohort.results.findings
+    shown = found.leading(findings)
+    listed: list[Block] = [found.block(shown, within="Summary")] if shown else []
+    if more := len(findings) - len(shown):
+        link = Span("Limitations", link=to_section("Limitations"))
+        listed.append(Paragraph([link, f" has {counted(more, 'more finding')}."]))
+    return listed
 
 
 def _key_figures(cohort: EvaluatedCohort) -> list[tuple[str, str, str]]:
-    results, model, baseline = cohort.results, cohort.model, cohort.headline
-    counts = results.counts
+    model, baseline, counts = cohort.model, cohort.headline, cohort.results.counts
     others = {
         "pending": counts.pending,
         "void": counts.void,
@@ -39,22 +68,44 @@ def _key_figures(cohort: EvaluatedCohort) -> list[tuple[str, str, str]]:
         "invalid": counts.invalid,
     }
     left_out = ", ".join(f"{count:,}{_NO_BREAK}{status}" for status, count in others.items() if count)
+    out_of = f"of {counted(counts.records, 'record')}"
+    scored = ("Scored", f"{counts.scored:,}", f"{out_of}: {left_out}" if left_out else out_of)
+    if not cohort.has_score:
+        return [("Brier score", score(None), "nothing is scored"), scored]
     span = interval(model.brier).replace(" ", _NO_BREAK)
-    hint = "lower is better" if cohort.has_score else "nothing is scored"
-    events = counted(counts.events, "event") + (", weighted" if results.uncertainty.weighted else "")
     default = ", a default" if baseline.kind == "default" else ""
+    ours, theirs = told_apart(model.brier.value, baseline.brier.value)
     figures = [
-        ("Brier score", score(model.brier.value), f"{cohort.level} interval {span}" if span else hint),
-        ("Baseline", score(baseline.brier.value), baseline_label(baseline.name, baseline.kind) + default),
-        ("Scored", f"{counts.scored:,} of {counts.records:,}", left_out or "every record"),
+        ("Brier score", ours, "the error: lower is better" + (f" ({span})" if span else "")),
+        ("Baseline", theirs, baseline_label(baseline.name, baseline.kind) + default),
+        _skill(cohort),
+        scored,
     ]
-    return [*figures, ("Event rate", percent(results.prevalence.value), events)] if cohort.has_event_rate else figures
+    return [*figures, _event_rate(cohort)] if cohort.has_event_rate else figures
+
+
+def _skill(cohort: EvaluatedCohort) -> tuple[str, str, str]:
+    skill = cohort.headline.skill
+    if skill.value is None:
+        return "Skill", percent(None), "the baseline makes no error"
+    meaning = "below 0: more error than the baseline" if skill.value < 0 else "less error than the baseline"
+    span = interval(skill, percent, 0).replace(" ", _NO_BREAK)
+    return "Skill", percent(skill.value), meaning + (f" ({span})" if span else ", on these records alone")
+
+
+def _event_rate(cohort: EvaluatedCohort) -> tuple[str, str, str]:
+    results = cohort.results
+    events = counted(results.counts.events, "event") + (", weighted" if results.uncertainty.weighted else "")
+    forecast = percent(cohort.model.mean_forecast.value)
+    return "Event rate", percent(results.prevalence.value), f"{events}; {forecast}{_NO_BREAK}was{_NO_BREAK}forecast"
 
 
 def _records(cohort: EvaluatedCohort) -> str:
     timing, manifest = cohort.results.timing, cohort.manifest
     parts = [cohort.params.event.population or "The population is not stated"]
     parts += filter(None, [filters(cohort)])
+    if len(cohort.results.models) > 1:
+        parts.append(f"the model under review is {named(cohort.model.name)}")
     if timing.first_issued:
         parts.append(f"scored forecasts were issued from {timing.first_issued} to {timing.last_issued}")
     if manifest.as_of:
@@ -62,20 +113,35 @@ def _records(cohort: EvaluatedCohort) -> str:
     return " ".join([parts[0] if parts[0].endswith(".") else f"{parts[0]}.", *map(sentence, parts[1:])])
 
 
-def assumption(cohort: EvaluatedCohort) -> str:
+def _assumption(cohort: EvaluatedCohort) -> str:
     uncertainty = cohort.results.uncertainty
-    if uncertainty.why_none:
-        return f"None is given: there are {uncertainty.why_none}."
     clusters = joined([named(column) for column in cohort.manifest.clustered_by])
     basis = {
         "independent": "assume that the records are independent",
         "clustered": f"allow for dependence within each of {uncertainty.units:,} clusters of {clusters}",
         "serial": f"allow for serial dependence along {uncertainty.units:,} dates of issue",
     }[uncertainty.kind]
-    return f"They are at the {cohort.level} level, and {basis}."
+    return f"Ranges are {cohort.level} intervals, which {basis}."
 
 
-def _criterion(cohort: EvaluatedCohort, judged: Judgement) -> list[str]:
-    whose = f"\nof {named(judged.model)}" if judged.model and len(cohort.results.models) > 1 else ""
-    result = criterion_words.RESULTS[judged.status].capitalize() + (f"\n{judged.why}" if judged.why else "")
-    return [judged.statistic + whose, criterion_words.required(judged), criterion_words.found(judged), result]
+def _value(judged: Judgement) -> str:
+    """A limit is written as a fraction, where the key figures give a percentage."""
+    is_share = judged.statistic.partition(".")[0] in ("skill", "prevalence") and judged.value is not None
+    return criterion_words.found(judged) + (f" ({percent(judged.value)})" if is_share else "")
+
+
+def _criteria(cohort: EvaluatedCohort) -> Table:
+    criteria = cohort.results.criteria
+    results = [criterion_words.IN_TABLES[each.status] + (f"\n{each.why}" if each.why else "") for each in criteria]
+    models = [each.model or "" for each in criteria]
+    return table_of(
+        "The author’s criteria",
+        Column(
+            "What is judged", [sentence(criterion_words.in_words(each)).removesuffix(".") for each in criteria], "l"
+        ),
+        Column("Model", models, "l") if any(models) else None,
+        Column("Required", [criterion_words.required(each) for each in criteria], "l"),
+        Column("Found", [_value(each) for each in criteria]),
+        Column("Result", results, "l", attention=[each.status != "met" for each in criteria]),
+        sortable=False,
+    )

@@ -8,6 +8,7 @@ from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import percent, score
 
 _LONGEST_DECIMAL = 12
+_LARGEST_SHOWN = 10
 
 
 def blocks(cohort: EvaluatedCohort) -> list[Block]:
@@ -17,6 +18,8 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     shown, weighted = results.contributions, results.uncertainty.weighted
     records = results.counts.scored - results.counts.zero_weight
     whole = len(shown) == records
+    if not whole:
+        shown = shown[:_LARGEST_SHOWN]
     parts = [row.contribution for row in shown]
     *shares, total_share = (percent(part / brier if brier else None) for part in [*parts, sum(parts)])
     key, summed = "Id" if cohort.manifest.has_ids else "Row", "Total" if whole else f"These {len(shown)}"
@@ -26,8 +29,8 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         Column("Outcome", [str(row.outcome) for row in shown]),
         Column("Weight", _lined_up([row.weight for row in shown])) if weighted else None,
         Column("Squared error", _lined_up([row.square for row in shown])),
-        Column("Contribution", [score(part) for part in parts], footer=score(sum(parts))),
-        Column("Share of error", shares, footer=total_share),
+        Column("Contribution", [score(part) for part in parts], footer=score(sum(parts)), values=parts),
+        Column("Share of error", shares, footer=total_share, values=parts),
     ]
     text = "A record’s contribution is its part in the average, and confident forecasts that were wrong add the most."
     if not whole and results.concentration:
@@ -38,9 +41,9 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         ]
         text += f" Of all the error, {joined(sources)}."
     caption = "Every scored record" if whole else f"The {len(shown)} largest contributions of {records:,}"
-    is_tied = not whole and shown[-1].contribution == shown[-2].contribution
-    note = "The last rows are equal, and records that are not listed may contribute just as much." if is_tied else ""
-    return [Heading("Contributions"), Paragraph(text), table_of(caption, *columns, note=note)]
+    is_tied = not whole and shown[-1].contribution == results.contributions[len(shown)].contribution
+    note = "A record that is not listed contributes just as much as the last row." if is_tied else ""
+    return [Heading("Contributions"), Paragraph(text), table_of(caption, *columns, note=note, lists_records=True)]
 
 
 def _lined_up(decimals: list[str]) -> list[str]:

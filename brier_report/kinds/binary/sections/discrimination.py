@@ -11,18 +11,15 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     if not (model.curves and (roc := model.curves.roc) and (precision := model.curves.precision_recall)):
         return []
     text = (
-        f"The AUC is {in_prose(model.auc, area, 0.5)}. It is how often an event got a higher forecast than a "
-        "non-event, with ties counting half: 0.5 is no better than chance and 1 is a perfect order. Average precision "
-        f"is {area(model.average_precision.value)}, where forecasts in random order would get about the event rate, "
-        f"{area(prevalence)}. Both judge only the order of the forecasts, and not whether their values are right."
+        f"The AUC is {in_prose(model.auc, area, 0.5)}: how often an event got a higher forecast than a non-event, with "
+        "ties counting half. 0.5 is no better than chance, and 1 is a perfect order. It judges only the order of the "
+        "forecasts, and not whether their values are right."
     )
-    log_loss = Paragraph(
-        "Log loss judges the values too, and punishes a confident mistake more than the Brier score does. Lower is "
-        f"better. Here it is {in_prose(model.log_loss)}."
-    )
+    if len(roc.x) <= 2:  # the diagonal
+        return [Heading("Discrimination"), Paragraph(text)]
     if why_none := cohort.results.uncertainty.why_none:
-        text += f" With {why_none}, they describe these records only, and no curve is drawn."
-        return [Heading("Discrimination"), Paragraph(text), log_loss]
+        text += f" With {why_none}, it describes these records only, and no curve is drawn."
+        return [Heading("Discrimination"), Paragraph(text)]
     charts = [
         Chart(
             "roc",
@@ -38,4 +35,4 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
             f"Precision-recall curve, with an average precision of {area(model.average_precision.value)}.",
         ),
     ]
-    return [Heading("Discrimination"), Paragraph(text), Figures(charts), log_loss]
+    return [Heading("Discrimination"), Paragraph(text), Figures(charts)]

@@ -7,8 +7,8 @@ from brier_report.presentation.blocks import Block, Facts, Heading, Paragraph
 from brier_report.presentation.sections.evaluated import EvaluatedCohort, filters
 from brier_report.presentation.words import NOT_STATED, any_of, score
 
-_FORMULA = "The mean of (p − y)² over the scored records, where p is the probability of the event and y is 1 or 0."
-_TWO_COLUMNS = "Summing the squared errors of the event and of its opposite gives twice this score"
+_FORMULA = "The mean of (p − y)² over the scored records: p is the probability, and y is 1 or 0."
+_TWO_COLUMNS = "Adding the error of the opposite label gives twice this score"
 _METHODS = {
     "classifier": "A classifier’s probability",
     "transformed_score": "A score transformed to a probability",
@@ -37,7 +37,7 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         ("Formula", _FORMULA),
         ("Weighting", _weighting(cohort)),
         ("Two-column form", f"{_TWO_COLUMNS}{doubled}."),
-        ("Rounding", "The score is exact from the decimals as written. Figures are rounded only for display."),
+        ("Rounding", "The score is exact from the decimals as written, and rounded only for display."),
     ]
     return [
         Heading("Method note"),

@@ -1,8 +1,9 @@
 """Whether a recalibration would have helped on records that it had not seen."""
 
 from brier_report.presentation.blocks import Block, Column, Heading, Paragraph, table_of
+from brier_report.presentation.columns import estimates
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
-from brier_report.presentation.words import ABSENT, score, signed, stacked
+from brier_report.presentation.words import ABSENT, signed
 from brier_report.results import Recalibrated
 
 _READINGS = {"lower": "A gain", "higher": "A loss", "unclear": "No clear gain"}
@@ -22,29 +23,25 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
             "each is scored by a map fitted to the rest."
         )
         note += " Dates whose windows overlap the fold are left out of that fit." if cohort.params.serial else ""
+    note += " brier_report.recalibrate applies a fitted map to new probabilities."
     history = cohort.manifest.history
     is_unchecked = "history" in sources and history and not (history.ids_checked or history.timing_checked)
     proviso = ", provided that the history holds none of these" if is_unchecked else ""
     return [
         Heading("Recalibration"),
         Paragraph(
-            "Recalibration maps each probability to a new one. Platt’s map is a smooth curve; the isotonic map "
-            "follows the outcomes more closely, and needs more of them. Each is judged only on records that it was "
-            f"not fitted to{proviso}. The score of {score(cohort.model.brier.value)} elsewhere in this report is that "
-            "of the forecasts as issued."
+            "Recalibration corrects each probability, by a smooth curve (Platt) or by steps (isotonic). Each is judged "
+            f"only on records that it was not fitted to{proviso}. Other sections score the forecasts as issued."
         ),
         table_of(
             "Scores after recalibration, out of sample",
             Column("Model", names, "l") if len(cohort.results.models) > 1 else None,
             Column("Method", [each.method.capitalize() for each in tried], "l"),
             Column("Fitted on", [_source(cohort, each) for each in tried], "l"),
-            Column("Score", [stacked(each.brier) for each in tried]),
-            Column("Change", [stacked(each.difference, signed, 0) for each in tried]),
+            estimates("Score", [each.brier for each in tried]),
+            estimates("Change", [each.difference for each in tried], signed, 0),
             Column("Reading", [_reading(each) for each in tried], "l"),
             note=note,
-        ),
-        Paragraph(
-            "The fitted maps are in results.json, and brier_report.recalibrate applies one to new probabilities."
         ),
     ]
 

@@ -3,9 +3,9 @@
 from brier_report.base.text import joined, named
 from brier_report.presentation.blocks import Block, Chart, Column, Figures, Heading, Paragraph, Table, table_of
 from brier_report.presentation.figures.beside_rest import beside_rest
-from brier_report.presentation.finding_words import FAULTS, group_name
+from brier_report.presentation.finding_words import FAULTS
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
-from brier_report.presentation.words import percent
+from brier_report.presentation.words import group_name, percent
 from brier_report.results import Finding, Portion
 from brier_report.stats.slices import MOST_FOUND
 

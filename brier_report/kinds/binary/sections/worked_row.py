@@ -29,10 +29,11 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     return [
         Heading("Worked row"),
         Paragraph(
-            f"Every scored record goes through the same steps, and the results add up to the score of "
-            f"{score(cohort.model.brier.value)}. Here is one of them."
+            f"Every scored record takes these steps, and the results add up to {score(cohort.model.brier.value)}."
         ),
-        Table(f"The arithmetic of {cohort.record(row.id)}", ["Step", "Working", "Result"], "llr", steps),
+        Table(
+            f"The arithmetic of {cohort.record(row.id)}", ["Step", "Working", "Result"], "llr", steps, sortable=False
+        ),
     ]
 
 

@@ -60,7 +60,7 @@ def _correction(cohort: EvaluatedCohort, adjustment: Adjustment) -> list[str]:
         ending = "" if adjustment.certain else f", so {outlook} their plain sum of {plain_sum}"
         sentences += [
             f"On the {basis}, the forecasts {reading}{ending}.",
-            f"Each forecast’s log odds are shifted by those records’ calibration intercept, {in_prose(shift, ratio)}.",
+            f"The count is corrected by those records’ bias, a shift of {in_prose(shift, ratio)} in log odds.",
         ]
     if adjustment.certain:
         sentences += [_certain(each, issued) for each in adjustment.certain]
@@ -97,8 +97,8 @@ def _so_far(cohort: EvaluatedCohort) -> str:
     if results.uncertainty.weighted:
         observed = f"{amount(results.observed_events)} observed, both weighted"
     return (
-        "Adding up probabilities gives the number of events that the forecasts expect. On the scored records they "
-        f"expected {amount(cohort.model.expected_events.value)}, against {observed}."
+        f"On the scored records, the forecasts add up to {amount(cohort.model.expected_events.value)} expected events, "
+        f"against {observed}."
     )
 
 

@@ -1,0 +1,86 @@
+"""The first page's one picture: forecasts beside outcomes, in the groups that show the worst problem."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+from brier_report.base.text import counted, named
+from brier_report.presentation.blocks import Block, Chart, Figures
+from brier_report.presentation.figures.bars import Pair, forecast_and_outcome
+from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.words import group_name, percent, plain
+from brier_report.results import Band, Estimate, Finding, Miscalibration, Segment
+
+_MOST_PAIRS = 10
+_FEWEST_RECORDS = 10
+_GIVEN = "the probability that they were given"
+
+
+def blocks(cohort: EvaluatedCohort) -> list[Block]:
+    if not (cohort.has_intervals and cohort.has_event_rate):
+        return []
+    grouping, pairs = _groups(cohort)
+    large = [each for each in pairs if each.is_marked or each.records >= _FEWEST_RECORDS]
+    kept = sorted(large, key=lambda each: (not each.is_marked, -each.records))[:_MOST_PAIRS]
+    shown = [each for each in large if each in kept]
+    if not shown:
+        return []
+    caption = "Where the forecasts are right, the two bars are level."
+    if any(each.rate.low is not None for each in shown):
+        caption += f" Thin lines are {cohort.level} intervals."
+    if any(each.is_marked for each in shown):
+        caption += " A diamond marks a weak group."
+    if left_out := len(pairs) - len(shown):
+        caption += f" Not drawn: {counted(left_out, 'smaller group')}."
+    values = "; ".join(f"{each.name}, {percent(each.forecast)} and {percent(each.rate.value)}" for each in shown)
+    alt = f"{grouping or 'Weak groups and the rest'}, with the forecast and what happened: {values}."
+    return [Figures([Chart("summary", lambda: forecast_and_outcome(shown, grouping), caption, alt)])]
+
+
+def _groups(cohort: EvaluatedCohort) -> tuple[str, list[Pair]]:
+    """The axis's label and its pairs: weak groups, if one is the worst fault of calibration, and otherwise bands."""
+    model, column = cohort.model, cohort.params.band_column
+    faults = [each for each in cohort.results.findings if each.code in ("weak_group", *get_args(Miscalibration))]
+    biased = [each for each in faults if each.code == "weak_group" and each.cause in ("too_low", "too_high")]
+    places = [each.where for each in biased]
+    worst = faults[0] if faults else None
+    if worst and worst.where and worst.records and list(worst.where) != [column]:
+        if worst not in biased:  # its totals may agree, so only its bands show the fault
+            return f"Only {group_name(worst)}, by {_GIVEN}", _of_bands(worst.records.bands, None, [])
+        for segment in model.segments:
+            if worst.where == {segment.column: segment.value}:
+                return f"Records by {named(segment.column)}", _of_segments(model.segments, segment.column, places)
+        return "", _against_the_rest(biased)
+    return f"Records by {named(column) if column else _GIVEN}", _of_bands(model.bands, column, places)
+
+
+def _of_bands(bands: Sequence[Band], column: str | None, weak: Sequence[object]) -> list[Pair]:
+    return [
+        Pair(_band_name(band), band.n, band.mean_forecast, band.rate, {column: band.name} in weak)
+        for band in bands
+        if band.mean_forecast is not None
+    ]
+
+
+def _against_the_rest(weak: Sequence[Finding]) -> list[Pair]:
+    portions = [(group_name(each), each.records, True) for each in weak] + [("The rest", weak[0].rest, False)]
+    return [
+        Pair(name, portion.n, portion.mean_forecast, Estimate(portion.rate), is_marked)
+        for name, portion, is_marked in portions
+        if portion
+    ]
+
+
+def _of_segments(segments: Sequence[Segment], column: str, weak: Sequence[object]) -> list[Pair]:
+    pairs = [
+        Pair(each.value, each.n, each.mean_forecast or 0, each.prevalence, {column: each.value} in weak)
+        for each in segments
+        if each.column == column
+    ]
+    return sorted(pairs, key=lambda each: each.forecast)
+
+
+def _band_name(band: Band) -> str:
+    if band.name or band.low is None or band.high is None:
+        return band.name or ""
+    ends = dict.fromkeys(plain(float(f"{100 * end:.2g}")) for end in (band.low, band.high))
+    return "–".join(ends) + "%"

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=schema.json
-# Synthetic loans: two models, rating grades as bands, and borrowers with several loans.
+# Synthetic loans: two models, a back-test by rating grade, and borrowers with several loans.
 title: One-year default risk
 about: {Data: Synthetic}
 event:
@@ -7,7 +7,7 @@ event:
   positive: default
   negative: performing
   closed: true
-  unit: A loan
+  unit: loan
   population: Retail loans of an invented lender
   prediction_moment: At the start of the year
   rubric: Default is 90 days past due

@@ -7,7 +7,7 @@ event:
   positive: returned
   void: disputed
   horizon: 30d
-  unit: An order
+  unit: order
   population: Web orders of an invented shop
   prediction_moment: At checkout
   rubric: A return counts on the day that the warehouse scans it
@@ -32,6 +32,7 @@ baselines:
   - {name: Category rule, column: p_category_rule, basis: "One rate for each category, fixed before 2026"}
 cohorts: {by: region}
 segments: [category]
+search: [category, region]
 thresholds: [{at: 0.4, purpose: Send a sizing email}]
 recalibrate: [platt, isotonic]
 criteria: [{statistic: skill.low, min: 0}]

@@ -14,6 +14,8 @@ _MOST_COLUMNS = 300
 _SAMPLE = 20_000
 _MOST_LABELS = 6
 _MOST_GROUPS = 60
+_MOST_SEARCHED_VALUES = 300
+_GIVEN_AWAY = 0.2  # the share of wrong guesses at the outcome that remain once a column is known
 _MOST_ID_PARTS = 4
 _FEWEST_CLUSTERS = 10
 _DEFAULT_LABELS = {"0", "1", "true", "false", "yes", "no"}
@@ -23,6 +25,7 @@ _HINTS = {
     "outcome": r"outcome|result|^y$|label|target|obs|actual|event|status|correct|return|default|won|flag|truth|rlz",
     "issued": r"issue|creat|order|made|forecast|scored|predict",
     "model": r"model|version|method|system|llm|source|forecaster",
+    "afterwards": r"refund|resol|settled|closed|cancel|churn|recover|charge.?off|write.?off|final|after|paid|loss|reason",
     "person": r"customer|client|user|patient|account|member|borrower|subject|household",
 }
 _DATED = (
@@ -86,6 +89,7 @@ class Candidates:
     clusters: list[Column]  # the outcome is constant within each
     people: list[Column]  # repeated, and named like a person or an account
     groups: list[Column]
+    searchable: list[Column]
 
 
 def examine(connection: Connection, first: Table, second: Table) -> Candidates:
@@ -110,6 +114,8 @@ def examine(connection: Connection, first: Table, second: Table) -> Candidates:
     repeated = [each for each in spare if 1 < each.distinct < each.filled and [each] != key and each is not model]
     groups = [each for each in repeated if each.distinct <= _MOST_GROUPS and not (each.is_date or each.is_measure)]
     groups = [each for each in groups if not (each in outcomes and each.hints("outcome"))]
+    own_id = key if len(key) == 1 else []
+    traits = [each for each in spare if each not in (*own_id, model, *clusters)]
     return Candidates(
         probabilities=probabilities,
         outcomes=outcomes,
@@ -123,7 +129,33 @@ def examine(connection: Connection, first: Table, second: Table) -> Candidates:
         clusters=sorted(clusters, key=lambda each: each.distinct),
         people=[each for each in repeated if each.hints("person") and each.distinct > _MOST_GROUPS],
         groups=sorted(groups, key=lambda each: (each in outcomes, each.numeric > 0.9)),
+        searchable=_searchable(connection, first, traits, outcomes[0] if one_table and outcomes else None),
     )
+
+
+def _searchable(connection: Connection, table: Table, columns: list[Column], outcome: Column | None) -> list[Column]:
+    """Columns that seem to describe a record as it was when its forecast was made."""
+
+    def describes(column: Column) -> bool:
+        is_named_otherwise = any(map(column.hints, ("id", "outcome", "afterwards")))
+        is_groupable = column.numeric > 0.9 or column.distinct <= min(_MOST_SEARCHED_VALUES, column.filled / 2)
+        return column.distinct > 1 and is_groupable and not (column.is_date or is_named_otherwise)
+
+    found = [each for each in columns if describes(each)]
+    return [each for each in found if not (outcome and _gives_away(connection, table, each, outcome))]
+
+
+def _gives_away(connection: Connection, table: Table, column: Column, outcome: Column) -> bool:
+    """Its value all but settles the outcome, or its being empty or zero does."""
+    is_empty = f"{column.cell} IS NULL OR try_cast({column.cell} AS DOUBLE) IS NOT DISTINCT FROM 0"
+    told = column.cell if column.distinct <= _MOST_GROUPS and column.distinct < column.filled / 5 else is_empty
+    counts = f"""SELECT {told} AS told, lower({outcome.cell}) AS outcome, count(*) AS n FROM {table.relation}
+        WHERE {_is_known(outcome.cell)} GROUP BY ALL"""
+    missed_knowing, missed_blind = (
+        value(connection, f"SELECT sum(missed) FROM (SELECT sum(n) - max(n) AS missed FROM ({by}) GROUP BY told)")
+        for by in (counts, f"SELECT 0 AS told, sum(n) AS n FROM ({counts}) GROUP BY outcome")
+    )
+    return bool(missed_knowing < _GIVEN_AWAY * missed_blind)
 
 
 def _profile(connection: Connection, table: Table) -> list[Column]:

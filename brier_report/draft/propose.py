@@ -15,6 +15,8 @@ from brier_report.draft.profile import Candidates, Column, examine
 from brier_report.params.schema import Source
 from brier_report.sources.tables import Reader
 
+_MOST_SEARCHED = 10
+
 
 def propose(data: Path, outcomes: Path | None, folder: Path) -> str:
     """The text of a parameter file that will stand in `folder`."""
@@ -143,6 +145,8 @@ def _breakdowns(found: Candidates) -> list[str]:
     by += [f"{{column: {_yaml(each.name)}, period: month}}" for each in found.issued[:1]]
     if found.groups:
         lines.append(f"# segments: {_yaml([each.name for each in found.groups[:6]])}  # breakdowns within a report")
+    if searchable := [each.name for each in found.searchable[:_MOST_SEARCHED]]:
+        lines.append(f"# search: {_yaml(searchable)}  # for weak groups; keep only what was known at the forecast")
     if by:
         lines.append(f"# cohorts: {{by: [{', '.join(by)}], min_records: 30}}  # a report for each")
     return lines

@@ -21,7 +21,7 @@ _SLACK = 0.01
 _FEW_VALUES = 12  # up to this many numbers or dates stay as they are
 _MOST_PERIODS = 24
 _FEWEST_ROWS = 10  # a rarer value could name a person, and is too rare to test
-_SPELLINGS_JUDGED = 1000
+_SPELLINGS_JUDGED = 500
 _NEARLY_ALL = 0.9
 
 
@@ -45,15 +45,15 @@ def coded(cells: Cells, params: Params, query: Query, name: str) -> Coded:
             bool_or(regexp_full_match(spelling, '0\d+')), avg(regexp_matches(spelling, '^\d{{4}}-\d\d-\d\d')::INT)
         FROM {judged.sql}""",
     )[0]
-    if distinct <= _FEW_VALUES:
-        return _by_value(cells, cell)
-    if cell in (cells.table[each] for each in cells.dates):
-        moment = cells.moment(query, name)
-        return _by_period(cells, query, moment.local if params.timezone else moment.start)
-    if dated >= _NEARLY_ALL:
-        return _by_period(cells, query, query.add(f"try_cast({cell}[:10] AS DATE)"))
-    if numeric >= _NEARLY_ALL and not padded:  # numbers with leading zeros are codes
-        return _by_quantile(cells, params, query, name)
+    if distinct > _FEW_VALUES:
+        if cell in (cells.table[each] for each in cells.dates):
+            moment = cells.moment(query, name)
+            clock = moment.local if params.timezone else moment.start
+            return _by_period(cells, query, query.add(f"({clock})::DATE::VARCHAR"))
+        if dated >= _NEARLY_ALL:
+            return _by_period(cells, query, query.add(f"left({cell}, 10)"))
+        if numeric >= _NEARLY_ALL and not padded:  # numbers with leading zeros are codes
+            return _by_quantile(cells, params, query, name)
     return _by_value(cells, cell)
 
 
@@ -64,32 +64,31 @@ def _count_spellings(cells: Cells, query: Query, cell: str) -> None:
     )
 
 
-def _by_value(cells: Cells, cell: str) -> Coded:
-    """The commonest groups of the table `search_spellings`, each by its commonest spelling. The rest are pooled."""
-    key = group_key("spelling")
-    common = f"""SELECT {key} AS key FROM search_spellings GROUP BY 1 HAVING sum(n) >= {_FEWEST_ROWS}
+def _by_value(cells: Cells, cell: str, label: str = "spelling") -> Coded:
+    """The commonest groups of `search_spellings`, each by its commonest label. The rest are pooled."""
+    labelled = f"(SELECT *, {label} AS label, {group_key(label)} AS key FROM search_spellings)"
+    common = f"""SELECT key FROM {labelled} GROUP BY 1 HAVING sum(n) >= {_FEWEST_ROWS}
         ORDER BY sum(n) DESC, key LIMIT {limits.SEARCH_VALUES}"""
     groups = rows(
         cells.connection,
-        f"""SELECT nfc_normalize(first(spelling ORDER BY n DESC, spelling)), list(spelling)
-        FROM search_spellings WHERE {key} IN ({common}) GROUP BY {key}""",
+        f"""SELECT nfc_normalize(first(label ORDER BY n DESC, label)) AS name, list(spelling)
+        FROM {labelled} WHERE key IN ({common}) GROUP BY key ORDER BY name""",
     )
-    names = [BLANK, OTHER, *(name for name, _ in groups)]
+    names = list(dict.fromkeys([BLANK, OTHER, *(name for name, _ in groups)]))
     codes = {spelling: str(names.index(name) + 1) for name, spellings in groups for spelling in spellings}
     place = f"enum_code(try_cast({cell} AS ENUM({', '.join(map(literal, codes))})))::INTEGER + 1"
     known = f"[{', '.join(codes.values())}][{place}]" if codes else "NULL"
     return Coded(f"coalesce({known}, if({cell} IS NULL, 1, 2))", names)
 
 
-def _by_period(cells: Cells, query: Query, clock: str) -> Coded:
-    days = f"(SELECT DISTINCT ({clock})::DATE AS day FROM {query.sql})"
-    periods = ("day", "week", "month", "quarter")
-    counting = ", ".join(f"count(DISTINCT {PERIOD_FORMATS[period].format('day')})" for period in periods)
-    counts = zip(periods, rows(cells.connection, f"SELECT {counting} FROM {days}")[0], strict=True)
-    finest = next((period for period, count in counts if count <= _MOST_PERIODS), "year")
-    cell = query.add(PERIOD_FORMATS[finest].format(clock))
-    _count_spellings(cells, query, cell)
-    return _by_value(cells, cell)
+def _by_period(cells: Cells, query: Query, day: str) -> Coded:
+    """By the finest period that gives few groups. `day` is a column of ISO dates."""
+    _count_spellings(cells, query, day)
+    labels = {period: form.format("try_cast(spelling AS DATE)") for period, form in PERIOD_FORMATS.items()}
+    finer = [labels[period] for period in ("day", "week", "month", "quarter")]
+    counting = ", ".join(f"count(DISTINCT {label})" for label in finer)
+    counts = zip(finer, rows(cells.connection, f"SELECT {counting} FROM search_spellings")[0], strict=True)
+    return _by_value(cells, day, next((label for label, count in counts if count <= _MOST_PERIODS), labels["year"]))
 
 
 def _by_quantile(cells: Cells, params: Params, query: Query, name: str) -> Coded:

@@ -17,17 +17,34 @@ def tested(grade: Band) -> Band:
     p, events, others = grade.mean_forecast or 0.0, grade.events, grade.n - grade.events
     return replace(
         grade,
-        binomial_p=beta_distribution(p, events, others + 1) if events else 1.0,
+        binomial_p=_at_least(events, grade.n, p),
         jeffreys_p=beta_distribution(p, events + 0.5, others + 0.5),
     )
 
 
-def light(binomial_p: float, grades: int, level: float) -> Light:
-    """Red allows for the number of grades tested, and amber does not.
+def light(grade: Band, grades: int, level: float, is_simple: bool = True) -> Light | None:
+    """Red allows for the number of grades tested, and amber does not. None if the grade cannot be judged.
 
-    >>> light(0.2, 5, 0.95), light(0.04, 5, 0.95), light(0.009, 5, 0.95)
-    ('green', 'amber', 'red')
+    Args:
+        is_simple: Whether the records are independent and of equal weight.
     """
-    if binomial_p < (1 - level) / grades:
+    p_value = grade.binomial_p if is_simple else _effective_p_value(grade)
+    if p_value is None:
+        # Dependence only weakens evidence, so what passes as independent passes anyway.
+        return "green" if (grade.binomial_p or 0) >= 1 - level else None
+    if p_value < (1 - level) / grades:
         return "red"
-    return "amber" if binomial_p < 1 - level else "green"
+    return "amber" if p_value < 1 - level else "green"
+
+
+def _effective_p_value(grade: Band) -> float | None:
+    """The binomial test on as many independent records as would give the rate the standard error that it has."""
+    rate = grade.rate
+    if rate.low is None or not (rate.value and rate.se):
+        return None
+    size = min(grade.n, rate.value * (1 - rate.value) / rate.se**2)
+    return _at_least(rate.value * size, size, grade.mean_forecast or 0.0)
+
+
+def _at_least(events: float, size: float, p: float) -> float:
+    return beta_distribution(p, events, size - events + 1) if events else 1.0

@@ -32,7 +32,7 @@ def test_sound_grades_seldom_show_a_light():
     random, forecasts = np.random.default_rng(2), [0.0005, 0.002, 0.005, 0.01, 0.03, 0.08, 0.2]
     lights = np.array(
         [
-            [grades.light(grade(2000, int(random.binomial(2000, p)), p).binomial_p, 7, 0.95) for p in forecasts]
+            [grades.light(grade(2000, int(random.binomial(2000, p)), p), 7, 0.95) for p in forecasts]
             for _ in range(2000)
         ]
     )

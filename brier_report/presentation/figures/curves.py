@@ -1,5 +1,6 @@
 """Figures that draw each model as a curve."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,30 +17,59 @@ Entries = list[tuple[Any, str]]  # of a legend
 RELIABILITY_AXES = ("Forecast probability", "Observed event rate")
 ROC_AXES = ("Share of non-events alerted", "Share of events caught")
 
+_LEAST_LOG_SPAN, _MOST_LOG_SPAN = 30, 2000
+
+
+def log_floor(curves: Curves) -> float | None:
+    """Where log axes start, if the forecasts span decades and most of them would crowd into a corner of plain ones."""
+    reach, shares = curves.spread.x[-1], curves.spread.y
+    lowest = min((forecast for forecast in curves.reliability.x if forecast > 0), default=reach)
+    if sum(shares[: len(shares) // 10]) < 0.5 or curves.reliability.x[-1] < _LEAST_LOG_SPAN * lowest:
+        return None
+    return 10.0 ** math.floor(math.log10(max(lowest, reach / _MOST_LOG_SPAN)))
+
+
+def _logarithmic(axes: Axes, floor: float, right: float, top: float) -> None:
+    """Below `floor` each axis runs straight to 0, because a rate of 0 has no logarithm."""
+    decades = [10.0**power for power in range(round(math.log10(floor)), 1)]
+    axes.set_xscale("symlog", linthresh=floor, linscale=0.4)
+    axes.set_yscale("symlog", linthresh=floor, linscale=0.4)
+    for axis, end in ((axes.xaxis, right), (axes.yaxis, top)):
+        marks = [0, *(decade for decade in decades if decade <= end)]
+        axis.set_ticks(marks, [f"{100 * mark:f}".rstrip("0").rstrip(".") + "%" for mark in marks])
+        axis.set_ticks([], minor=True)
+    axes.set_xlim(-0.05 * floor, 1.1 * right)
+    axes.set_ylim(-0.1 * floor, 1.1 * top)
+
 
 @house_style()
 def reliability(curves: Curves, warning: str = "") -> Plot:
     plot, axes = style.panel(*RELIABILITY_AXES, keys=8 if warning else 4, width=5.6, height=2.9)
-    edges, shares = curves.spread.x, curves.spread.y
-    reach, fitted, low, high = edges[-1], curves.reliability, curves.consistency_low, curves.consistency_high
+    reach, fitted, low, high = curves.spread.x[-1], curves.reliability, curves.consistency_low, curves.consistency_high
     top = min(1, max(reach, min(2 * reach, max(fitted.y))))
-    floor = -0.16 * top
-    heights = [floor + 0.13 * top * share / max(shares) for share in shares]
-    outline = np.repeat(edges, 2), [floor, *np.repeat(heights, 2), floor]
     (observed,) = axes.plot(fitted.x, fitted.y, color=BLUE, marker="o" if len(fitted.x) < 8 else "", ms=3, zorder=3)
     (diagonal,) = axes.plot([0, reach], [0, reach], **GUIDE)
     entries: Entries = [(observed, "Observed"), (diagonal, "Perfect calibration")]
     if low and high:
         (band,) = axes.fill([*low.x, *high.x[::-1]], [*low.y, *high.y[::-1]], facecolor=WASH, edgecolor=WASH)
         entries.append((band, "Consistency band"))
-    entries.append((axes.fill(*outline, facecolor="#aab3bd")[0], "Spread of forecasts"))
     if warning:
         axes.set_title(warning, loc="left", color=ORANGE, fontsize=8, fontweight="bold", pad=4)
-    style.scale(axes.xaxis, 0, reach, pad=0.01)
-    style.scale(axes.yaxis, 0, top)
-    axes.set_ylim(floor, 1.02 * top)
+    if floor := log_floor(curves):
+        _logarithmic(axes, floor, reach, top)
+    else:
+        style.scale(axes.xaxis, 0, reach, pad=0.01)
+        style.scale(axes.yaxis, 0, top)
+        entries.append((_spread_below(axes, curves.spread, top), "Spread of forecasts"))
     style.legend(plot, entries)
     return plot
+
+
+def _spread_below(axes: Axes, spread: Curve, top: float) -> Any:
+    foot = -0.16 * top
+    heights = [foot + 0.13 * top * share / max(spread.y) for share in spread.y]
+    axes.set_ylim(foot, 1.02 * top)
+    return axes.fill(np.repeat(spread.x, 2), [foot, *np.repeat(heights, 2), foot], facecolor="#aab3bd")[0]
 
 
 def _overlay(named: Named, x_label: str, y_label: str, drawstyle: str = "default") -> tuple[Plot, Axes, Entries]:
@@ -63,10 +93,15 @@ def _finished(plot: Plot, entries: Entries, right: float, top: float, bottom: fl
 
 
 @house_style()
-def against_diagonal(named: Named, x_label: str, y_label: str, reach: float = 1) -> Plot:
+def against_diagonal(named: Named, x_label: str, y_label: str, reach: float = 1, floor: float | None = None) -> Plot:
+    """With a `floor`, the axes are logarithmic above it."""
     plot, axes, entries = _overlay(named, x_label, y_label)
     axes.plot([0, reach], [0, reach], **GUIDE)
-    return _finished(plot, entries, reach, min(1, max(reach, min(2 * reach, max(max(curve.y) for _, curve in named)))))
+    top = min(1, max(reach, min(2 * reach, max(max(curve.y) for _, curve in named))))
+    _finished(plot, entries, reach, top)
+    if floor:
+        _logarithmic(axes, floor, reach, top)
+    return plot
 
 
 @house_style()

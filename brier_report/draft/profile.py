@@ -25,7 +25,7 @@ _HINTS = {
     "outcome": r"outcome|result|^y$|label|target|obs|actual|event|status|correct|return|default|won|flag|truth|rlz",
     "issued": r"issue|creat|order|made|forecast|scored|predict",
     "model": r"model|version|method|system|llm|source|forecaster",
-    "afterwards": r"refund|resol|settled|closed|cancel|churn|recover|charge.?off|write.?off|final|after|paid|loss|reason",
+    "afterwards": r"refund|resol|settled|closed|cancel|churn|recover|(charge|write).?off|final|after|paid|loss|reason",
     "person": r"customer|client|user|patient|account|member|borrower|subject|household",
 }
 _DATED = (

@@ -119,3 +119,27 @@ def test_the_command_writes_paths_from_the_draft_and_never_overwrites(tmp_path):
     assert command("init", "d.csv", "-o", "params/a.yaml", cwd=tmp_path).returncode == 0
     assert check(tmp_path / "params" / "a.yaml", STATED).counts.scored == 4
     assert command("init", "d.csv", "-o", "params/a.yaml", cwd=tmp_path).returncode == 2
+
+
+def test_it_proposes_a_search_of_what_was_known_beforehand(draft):
+    header = "order_id,p,y,channel,age,email,refund_due,amount_back,desk,p_old,customer_id"
+    rows = [
+        (
+            n,
+            0.1 + n % 7 / 10,
+            y,
+            "abc"[n % 3],
+            20 + n % 47,
+            f"u{n}@x",
+            n % 11,
+            y * (n + 1),
+            "xy"[y] + "12"[n % 2],
+            0.3,
+            n // 2,
+        )
+        for n in range(400)
+        for y in [int(n % 5 == 0)]
+    ]
+    _, keys, text = draft(table(header, rows))
+    assert "search" not in keys
+    assert "# search: [channel, age]  #" in text

@@ -7,7 +7,10 @@ from scipy import stats
 
 from brier_report import evaluate
 from brier_report.results import NOT_GIVEN, Band
-from brier_report.stats import grades
+from brier_report.stats import calibration, grades
+from brier_report.stats.events import Events
+from brier_report.stats.sample import Sample
+from brier_report.stats.uncertainty import Plan
 
 
 def grade(n, events, p):
@@ -31,10 +34,7 @@ def test_both_p_values_agree_with_scipy():
 def test_sound_grades_seldom_show_a_light():
     random, forecasts = np.random.default_rng(2), [0.0005, 0.002, 0.005, 0.01, 0.03, 0.08, 0.2]
     lights = np.array(
-        [
-            [grades.light(grade(2000, int(random.binomial(2000, p)), p), 7, 0.95) for p in forecasts]
-            for _ in range(2000)
-        ]
+        [[grades.light(grade(2000, int(random.binomial(2000, p)), p), 7, 0.95) for p in forecasts] for _ in range(2000)]
     )
     assert 0.01 < (lights == "red").any(axis=1).mean() <= 0.05
     assert 0.02 < (lights != "green").mean() <= 0.05
@@ -83,3 +83,16 @@ def test_a_weight_counts_as_copies_do(rivals):
     copied = gap(weighted.loc[weighted.index.repeat(weighted.w)], cluster="unit")
     found = gap(weighted, weight="w")
     assert (found.value, found.se) == pytest.approx((copied.value, copied.se), rel=0.01)
+
+
+def test_a_light_allows_for_clusters():
+    """Each borrower's four loans default together, so the plain binomial test raises too many alarms."""
+    random, plain, allowing = np.random.default_rng(4), [], []
+    borrowers = np.repeat(np.arange(300), 4)
+    for _ in range(1000):
+        design = Events(Plan("clustered"), np.ones(1200), borrowers, y=(random.random(300) < 0.1)[borrowers])
+        found = grades.tested(calibration.band(Sample(design, np.full(1200, 0.1)), design, 0.1, 0.1))
+        plain.append(grades.light(found, 1, 0.95))
+        allowing.append(grades.light(found, 1, 0.95, is_simple=False))
+    assert plain.count("red") > 150
+    assert 10 < allowing.count("red") <= 60

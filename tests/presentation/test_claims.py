@@ -137,7 +137,7 @@ def test_the_worked_row_says_what_happened():
 def test_each_part_of_the_score_is_under_its_own_name():
     # Rates of 1/4 and 3/4 under forecasts of 0.2 and 0.8: UNC 1/4, DSC 1/16, MCB 1/400.
     text = text_of(evaluate(probability=[0.2] * 4 + [0.8] * 4, outcome=[1, 0, 0, 0, 1, 1, 1, 0]), "calibration")
-    for cell in ("(UNC) / Value: 0.2500", "(DSC) / Value: 0.0625", "(MCB) / Value: 0.0025"):
+    for cell in ("Uncertainty / Value: 0.2500", "Discrimination / Value: 0.0625", "Miscalibration / Value: 0.0025"):
         assert cell in text
     assert "0.2 to under 0.3 / Mean forecast: 20.0%; 0.2 to under 0.3 / Event rate: 25.0%" in text
 

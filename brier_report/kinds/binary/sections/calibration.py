@@ -1,8 +1,10 @@
 """Whether the probabilities mean what they say."""
 
 from brier_report.base.text import counted
+from brier_report.kinds.binary.sections import grades
 from brier_report.presentation.blocks import Block, Bullets, Chart, Figures, Heading, Paragraph, Span, Table
 from brier_report.presentation.figures import curves
+from brier_report.presentation.finding_words import FAULTS
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import (
     ABSENT,
@@ -33,31 +35,36 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         text += f" With {why_none}, only observed to expected is tested. The rest describes these records alone."
     elif why_none:
         text += f" With {why_none}, what follows describes these records and says nothing about calibration."
-    caption = _caption(cohort, has_band=drawn.consistency_low is not None)
+    caption = _caption(cohort, has_band=drawn.consistency_low is not None, is_log=bool(curves.log_floor(drawn)))
     chart = Chart("reliability", lambda: curves.reliability(drawn, warning), caption, alt)
     summaries = Bullets(_summaries(cohort))
-    return [Heading("Calibration"), Paragraph(text), Figures([chart]), summaries, _bands(cohort), _parts(model)]
+    found: list[Block] = [Heading("Calibration"), Paragraph(text), Figures([chart]), summaries]
+    if cohort.params.band_column:
+        return [*found, _parts(model), *grades.blocks(cohort)]
+    return [*found, _bands(cohort), _parts(model)]
 
 
 def _parts(model: Model) -> Table:
     unc, dsc, mcb, brier = (score(each.value) for each in (model.unc, model.dsc, model.mcb, model.brier))
     rows = [
-        ["Uncertainty (UNC)", "The score of the records’ own event rate. It does not depend on the forecasts.", unc],
-        ["− Discrimination (DSC)", "Error removed by telling records apart. Higher is better.", dsc],
-        ["+ Miscalibration (MCB)", "Error added by the curve’s distance from the diagonal. Lower is better.", mcb],
+        ["Uncertainty", "The error of giving every record the overall event rate", unc],
+        ["− Discrimination", "Error removed by telling records apart", dsc],
+        ["+ Miscalibration", "Error added by forecasts that are too high or too low", mcb],
     ]
-    note = (
-        "MCB is usually above zero even for calibrated forecasts, and more so on few records. It is not a gain that "
-        "recalibration is sure to bring."
-    )
+    note = "Chance alone leaves some miscalibration, and more on few records, so recalibrating may not remove it."
     footer = ["= Brier score", "", brier]
     return Table("The score in three parts", ["Part", "Meaning", "Value"], "llr", rows, note, footer)
 
 
-def _caption(cohort: EvaluatedCohort, has_band: bool) -> str:
+def _caption(cohort: EvaluatedCohort, has_band: bool, is_log: bool) -> str:
     text = (
         "The curve is the best fit to the outcomes that never falls. Above the diagonal, the forecasts were too low; "
-        "below it, too high. The grey bars show where the forecasts lie."
+        "below it, too high. "
+    )
+    text += (
+        "Each step of the axes is tenfold, except the first."
+        if is_log
+        else "The grey bars show where the forecasts lie."
     )
     if has_band:
         return (
@@ -69,34 +76,46 @@ def _caption(cohort: EvaluatedCohort, has_band: bool) -> str:
     return text
 
 
-def _reading(estimate: Estimate, ideal: float, below: str, above: str) -> str:
+def _claim(cohort: EvaluatedCohort, words: str, code: str) -> str:
+    """What one test shows alone. The findings allow for all of the report's tests, and for the size of a gap."""
+    if any(each.code == code for each in cohort.results.findings):
+        return f" Here {words}."
+    return f" Taken alone, this suggests that {words}, but the gap is too small or too uncertain to be a finding."
+
+
+def _reading(cohort: EvaluatedCohort, estimate: Estimate, ideal: float, words: str, below: str, above: str) -> str:
+    """`below` and `above` are the codes of the findings that go with each side of `ideal`."""
     if estimate.low is None or estimate.high is None:
         return ""
     if estimate.low <= ideal <= estimate.high:
         return f" The interval includes {ideal}."
-    return f" Here {below if estimate.high < ideal else above}."
+    code = below if estimate.high < ideal else above
+    return _claim(cohort, words.format(FAULTS[code]), code)
 
 
 def _overall(cohort: EvaluatedCohort) -> str:
-    found = cohort.model.observed_to_expected
+    found, words = cohort.model.observed_to_expected, "the forecasts were {} on the whole"
     if not cohort.is_only_total_tested:
-        return _reading(found, 1, "the forecasts were too high on the whole", "the forecasts were too low on the whole")
+        return _reading(cohort, found, 1, words, "too_high", "too_low")
     evidence = f"(p-value {p_value(found.p_value)})"
     if cohort.bias:
-        return f" Here the forecasts were {cohort.bias} on the whole {evidence}."
+        code = "too_low" if (found.value or 0) > 1 else "too_high"
+        return _claim(cohort, f"{words.format(cohort.bias)} {evidence}", code)
     return f" The test finds no clear bias {evidence}, which does not show that there is none."
 
 
 def _summaries(cohort: EvaluatedCohort) -> list[list[str | Span]]:
     model = cohort.model
     overall = _overall(cohort)
-    slope = _reading(model.slope, 1, "the forecasts were too extreme", "the forecasts were too cautious")
-    intercept = _reading(model.intercept, 0, "the odds were too high", "the odds were too low")
+    slope = _reading(cohort, model.slope, 1, "the forecasts were {}", "too_extreme", "too_cautious")
+    intercept = _reading(cohort, model.intercept, 0, "the odds were {}", "too_high", "too_low")
     slope_mark = 1
     if model.slope.high is not None and model.slope.high < 0:
         slope, slope_mark = " Here it is below 0: higher forecasts went with fewer events.", 0
     if model.certain_forecasts and model.slope.value is not None:
         slope += f" It leaves out {counted(model.certain_forecasts, 'forecast')} of 0 or 1, as does the intercept."
+        if model.certain_misses:
+            slope += f" Of those, {model.certain_misses:,} proved wrong."
     return [
         [
             Span("Observed to expected", "strong"),
@@ -111,8 +130,8 @@ def _summaries(cohort: EvaluatedCohort) -> list[list[str | Span]]:
         ],
         [
             Span("The intercept", "strong"),
-            f" is {in_prose(model.intercept, ratio, 0)}. It is the shift in log odds that would match the event rate, "
-            f"and should be near 0.{intercept}",
+            f" is {in_prose(model.intercept, ratio, 0)}. It is near 0 when the odds need no common shift up or "
+            f"down.{intercept}",
         ],
     ]
 
@@ -120,7 +139,7 @@ def _summaries(cohort: EvaluatedCohort) -> list[list[str | Span]]:
 def _bands(cohort: EvaluatedCohort) -> Table:
     bands = cohort.model.bands
     used = [band for band in bands if band.n]
-    header = [cohort.params.band_column or "Forecast", "Records", "Events", "Mean forecast", "Event rate"]
+    header = ["Forecast", "Records", "Events", "Mean forecast", "Event rate"]
     rows = [
         [_band_name(b, b is bands[-1]), f"{b.n:,}", f"{b.events:,}", percent(b.mean_forecast), percent(b.rate.value)]
         for b in used
@@ -135,5 +154,5 @@ def _bands(cohort: EvaluatedCohort) -> Table:
 
 def _band_name(band: Band, is_last: bool) -> str:
     if band.low == band.high:
-        return band.name or f"{band.low:.4g}"
-    return band.name or f"{band.low:.4g} to {'' if is_last else 'under '}{band.high:.4g}"
+        return f"{band.low:.4g}"
+    return f"{band.low:.4g} to {'' if is_last else 'under '}{band.high:.4g}"

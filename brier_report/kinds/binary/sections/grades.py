@@ -10,6 +10,7 @@ from brier_report.stats.grades import Light, light
 
 # A mark and a word, so that the lights differ on a grey printer too.
 _LIGHTS: dict[Light | None, str] = {"red": "◆ Red", "amber": "△ Amber", "green": "✓ Green", None: "Not judged"}
+_UNDERSTATING = ("too_low", "too_extreme", "too_cautious")  # findings that can account for a red light
 
 
 def blocks(cohort: EvaluatedCohort) -> list[Block]:
@@ -33,7 +34,7 @@ def _reading(cohort: EvaluatedCohort, column: str, lights: list[Light | None]) -
     sentences = []
     if red := showing("red"):
         sentences.append(f"The light is red for {joined(red)}, with clearly more events than forecast.")
-        if not any(each.code == "too_low" or column in (each.where or {}) for each in cohort.results.findings):
+        if not any(each.code in _UNDERSTATING or column in (each.where or {}) for each in cohort.results.findings):
             sentences.append("A finding must pass a stricter test, and be large enough to matter.")
     if amber := showing("amber"):
         sentences.append(f"It is amber for {joined(amber)}." if red else f"The light is amber for {joined(amber)}.")

@@ -228,7 +228,7 @@ def test_previous_finds_a_cohort_however_its_number_is_written(tmp_path, study):
     axes = report.figure("waterfall").axes[0]
     bars = [(bar.get_y(), bar.get_height()) for bar in axes.patches]
     assert bars == [(0.025, 0)] * 4 + [pytest.approx((0.025, -0.015))]
-    names = {text.get_position()[0]: text.get_text() for text in axes.texts if text.get_va() == "top"}
+    names = [label.get_text() for label in axes.get_xticklabels()]
     assert (names[0], names[5], names[6]) == ("Earlier", "Forecasts", "Now")
 
 

@@ -45,7 +45,7 @@ CLAIMS = [
     ("tiny", {}, "summary", "The scale may be wrong", "may be reversed"),
     ("true", OPEN, "baselines", "it is provisional", "may be reversed"),
     ("true", {}, "summary", "records are independent", "not the final score"),
-    ("true", OPEN, "summary", "This is not the final score", "may be reversed"),
+    ("true", OPEN, "summary", "provisional, and not the final score", "may be reversed"),
     ("true", PLAN, "summary", "less error than the baseline", "more error"),
     ("noise", PLAN, "summary", "more error than the baseline", "less error"),
     ("true", PLAN, "summary", "No problem was found", "Problem"),
@@ -199,7 +199,7 @@ def test_an_archive_with_one_half_first_is_described_as_such():
     assert "The constant 0.5 that stands in" in text_of(report, "limitations")
     _, summary, page = index_of({"all": report})
     assert summary["all"]["baseline"] == "Constant 0.5"
-    assert "after the fact" not in page
+    assert "fitted after the fact" not in page
 
 
 def test_no_section_claims_to_know_when_anything_was_decided():

@@ -102,6 +102,10 @@ def test_the_ledger_names_the_void_words_and_links_each_status_that_occurs():
     assert ledger["links"] == ["records.html#status=scored", "records.html#status=void"]
 
 
+def test_the_template_shows_every_section_in_order():
+    assert re.findall(r'report\.section\(\\"(\w+)', BINARY.template()) == list(BINARY.sections())
+
+
 def test_the_template_offers_only_code_that_checks_something():
     cells = [cell for cell in json.loads(BINARY.template())["cells"] if cell["cell_type"] == "code"]
     for cell in (each for each in cells if "report.section(" in each["source"]):

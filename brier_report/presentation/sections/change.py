@@ -6,7 +6,6 @@ from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Par
 from brier_report.presentation.figures import groups
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import score, signed
-from brier_report.results import plain
 
 _ORDER = (
     "The parts are taken in this order, each on top of those before, and add up exactly. Convention: the event, "
@@ -52,6 +51,6 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         header = ["Part", "Change", "Records", "Ids"]
         found.append(Table("The parts of the change", header, "lrrl", rows, _ORDER, total, sortable=False))
     elif change.old_profile:
-        rows = words.profile_rows(change.old_profile, Profile.of(plain(cohort.results)))
+        rows = words.profile_rows(change.old_profile, Profile.of(cohort.results))
         found.append(Table("The two runs side by side", ["Figure", "Earlier", "Now", "Change"], "lrrr", rows))
     return [*found, Paragraph(f"The earlier archive’s digest is {change.old_digest}.")]

@@ -42,8 +42,8 @@ def warnings(cohort: EvaluatedCohort) -> Iterator[str]:
         )
     if cohort.is_provisional and cohort.has_score:
         yield (
-            f"This is not the final score: {cohort.why_provisional}. If events resolve sooner than non-events, the "
-            "scored records overstate their rate."
+            f"This is provisional, and not the final score: {cohort.why_provisional}. If events resolve sooner than "
+            "non-events, the scored records overstate their rate."
         )
 
 

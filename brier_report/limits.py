@@ -35,5 +35,5 @@ LOGO_BYTES = 500_000
 
 # Above PAGE_RECORDS nothing is refused, but records.html holds only the largest contributions and the unscored.
 PAGE_RECORDS = 200_000
-PAGE_LARGEST = 10_000
+PAGE_LARGEST = 2_000
 PAGE_UNSCORED = 50_000

@@ -11,18 +11,22 @@ from typing import Any
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
 from docx.shared import Emu, Inches, Mm, RGBColor
+from PIL import Image
 
 from brier_report.export import pdf
 from brier_report.export.document import Data
 from brier_report.export.page_fit import on_paper
-from brier_report.export.pictures import as_png
-from brier_report.export.word_styles import GREY, LINE, SEVERITY_COLOURS, WASH, add_field, blank, element
+from brier_report.export.pictures import PIXELS_AN_INCH, Original, as_png
+from brier_report.export.word_styles import LINE, SEVERITY_COLOURS, WASH, add_field, blank, element
 
 WRITER = f"python-docx {version('python-docx')}"
 
 _DATE = datetime(2000, 1, 1)  # the clock is never used
 _SPAN_STYLES = {"strong": "Strong", "emph": "Emphasis", "code": "Inline Code"}
-_LOGO_WIDTH, _LOGO_HEIGHT, _FIGURE_HEIGHT = Mm(50), Mm(12), Mm(215)
+_LOGO_ROOM, _FIGURE_ROOM = (Mm(42), Mm(12)), (LINE, Mm(215))
+_LOGO_INCHES = 3  # as drawn, so that it stays sharp if someone enlarges it
+_CELL_MARGINS = Mm(4)
+_LONG_FIGURE = 10  # characters
 _UNBROKEN_ROWS = 12
 _WEB = ("http://", "https://", "mailto:")
 
@@ -52,8 +56,12 @@ class _Writer:
         self._bookmark_ids = count()
         blocks = [block for section in document["sections"] for block in section["blocks"]]
         groups = [block["figures"] for block in blocks if block["kind"] == "figures"]
-        wanted = [(figure["svg"], LINE.inches / len(group)) for group in groups for figure in group]
-        self._pictures = iter(as_png(wanted, pdf.needs_system_fonts({"figures": wanted})))
+        wanted = [
+            Original(figure["svg"].encode(), 0, LINE.inches / len(group) - _CELL_MARGINS.inches)
+            for group in groups
+            for figure in group
+        ]
+        self._pictures = iter(as_png(wanted, pdf.needs_system_fonts({"figures": groups})))
 
     def write(self) -> Any:
         self._title(self._document["title"])
@@ -105,16 +113,16 @@ class _Writer:
                 self._run(paragraph, span["text"], _SPAN_STYLES.get(span["style"], ""))
         return paragraph
 
-    def _picture(self, paragraph: Any, png: bytes, alt: str, width: int, most_height: int) -> None:
-        shape = paragraph.add_run().add_picture(io.BytesIO(png), width=Emu(width))
-        if shape.height > most_height:
-            shape.width, shape.height = shape.width * most_height // shape.height, most_height
+    def _picture(self, paragraph: Any, png: bytes, alt: str, room: tuple[int, int]) -> None:
+        sides = [Inches(pixels / PIXELS_AN_INCH) for pixels in Image.open(io.BytesIO(png)).size]
+        scale = min(1, *(most / side for most, side in zip(room, sides, strict=True)))
+        shape = paragraph.add_run().add_picture(io.BytesIO(png), *(Emu(round(side * scale)) for side in sides))
         shape._inline.docPr.set("descr", alt)
 
     def _title(self, title: Data) -> None:
         if logo := self._document["logo"]:
-            (png,) = as_png([(logo, 2 * _LOGO_WIDTH.inches)])
-            self._picture(self._add("Normal"), png, "Logo", _LOGO_WIDTH, _LOGO_HEIGHT)
+            (png,) = as_png([Original(logo, _LOGO_INCHES, _LOGO_INCHES)])
+            self._picture(self._add("Normal"), png, "Logo", _LOGO_ROOM)
         self._add("Label", title["kicker"])
         self._add("Title", title["text"])
         if title["subtitle"]:
@@ -168,7 +176,7 @@ class _Writer:
             severity = self._run(paragraph, f"{item['mark']} {item['word']}\t", "Tag")
             severity.font.color.rgb = RGBColor.from_string(SEVERITY_COLOURS[item["severity"]])
             self._run(paragraph, item["lead"], "Strong")
-            paragraph.add_run(f" {item['text']} ")
+            paragraph.add_run(f" {item['text']}".rstrip() + " ")
             if item["link"] in self._bookmarks:
                 self._link(paragraph, f"See {item['section']}", item["link"])
 
@@ -183,7 +191,7 @@ class _Writer:
         for cell, (label, value, detail) in zip(cells, block["figures"], strict=True):
             element("shd", cell._tc.get_or_add_tcPr(), val="clear", color="auto", fill=WASH)
             self._fill(cell, "Label").add_run(label)
-            self._add("Key Figure", value, cell)
+            self._add("Long Key Figure" if len(value) > _LONG_FIGURE else "Key Figure", value, cell)
             self._add("Small", detail, cell)
         self._add("Table Text")
 
@@ -198,9 +206,8 @@ class _Writer:
             row = self._grid([1] * len(figures)).add_row()
             element("cantSplit", row._tr.get_or_add_trPr())
             places = [(self._fill(cell, "Picture"), self._add("Small", within=cell)) for cell in row.cells]
-        width = LINE // len(figures) - Inches(0.16)
         for figure, (place, caption) in zip(figures, places, strict=True):
-            self._picture(place, next(self._pictures), figure["alt"], width, _FIGURE_HEIGHT)
+            self._picture(place, next(self._pictures), figure["alt"], _FIGURE_ROOM)
             caption._p.style = self._styles["Caption"]
             self._caption(caption, "Figure", figure)
 
@@ -234,10 +241,12 @@ class _Writer:
         for place, (cell, text, side) in enumerate(zip(row.cells, texts, sides, strict=False)):
             paragraph = self._fill(cell, "Table Figure" if side == "r" else "Table Text")
             paragraph.paragraph_format.keep_with_next = leads or None
+            if place and (sides[place - 1], side) == ("r", "l"):  # the two would meet at the same edge
+                paragraph.paragraph_format.left_indent = Mm(1.5)
             first, _, second = text.partition("\n")
             self._run(paragraph, first, "Strong" if bold or place in marked else "")
             if second:
-                paragraph.add_run(f"\n{second}").font.color.rgb = RGBColor.from_string(GREY)
+                self._run(paragraph, f"\n{second}", "Second Line")
         return row
 
 

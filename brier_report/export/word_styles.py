@@ -68,10 +68,11 @@ def _paragraph_styles(styles: Any, brand: str) -> None:
     define("Subtitle", _SANS, 11, GREY, (0, 4))
     define("Label", _SANS, 8, BLUE, (2, 2), bold=True, leads=True)
     define("Key Figure", _SANS, 14, INK, (0, 2), bold=True)
+    define("Long Key Figure", _SANS, 10, INK, (2, 3), bold=True)
     define("Small", _SANS, 8, GREY, (3, 8))
     define("Caption", _SANS, 8.5, INK, (8, 4))
-    define("Table Text", _SANS, 8, INK, (2, 2))
-    define("Table Figure", _SANS, 8, INK, (2, 2)).paragraph_format.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+    define("Table Text", _SANS, 7.5, INK, (2, 2))
+    define("Table Figure", _SANS, 7.5, INK, (2, 2)).paragraph_format.alignment = WD_ALIGN_PARAGRAPH.RIGHT
     define("Picture", _SERIF, 10.5, INK, (6, 0), leads=True).paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
     define("Code", _MONO, 8.5, INK, (4, 8))
     define("Note", _SERIF, 10, INK, (0, 4)).paragraph_format.left_indent = Mm(4)
@@ -86,6 +87,8 @@ def _paragraph_styles(styles: Any, brand: str) -> None:
     _underline(styles["Heading 1"], brand or RULE, eighths=8)
     if brand:
         _underline(styles["Title"], brand, eighths=24)
+    second = styles.add_style("Second Line", WD_STYLE_TYPE.CHARACTER).font
+    second.size, second.color.rgb = Pt(6.5), RGBColor.from_string(GREY)
     tag = styles.add_style("Tag", WD_STYLE_TYPE.CHARACTER).font
     tag.name, tag.size, tag.bold, tag.color.rgb = _SANS, Pt(8), True, RGBColor.from_string(GREY)
 
@@ -103,4 +106,4 @@ def _table_style(style: Any) -> None:
         element(side, borders, val="single", sz=4, space=0, color=colour)
     margins = element("tblCellMar", properties)
     for side in ("left", "right"):
-        element(side, margins, w=60, type="dxa")
+        element(side, margins, w=50, type="dxa")

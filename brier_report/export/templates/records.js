@@ -21,7 +21,7 @@ function cellText(column, cell) {
   if (column.choices.length) return column.choices[cell][1];
   if (!column.is_rounded) return spelt(cell);
   const value = Number(cell);
-  if (value && value < 1e-7) return value.toExponential(2);
+  if (value && value < 1e-7) return value.toExponential(2).replace(/-(\d+)/, (_, power) => `−${power.padStart(2, "0")}`);
   return value.toFixed(value && value < 0.001 ? 2 - Math.floor(Math.log10(value)) : 4);
 }
 

@@ -144,7 +144,7 @@ def _lines(evidence: Evidence, held: str, columns: list[_Column]) -> list[str]:
 def _cells(columns: list[_Column], row: list[Any]) -> list[str]:
     def text(column: _Column, cell: Any) -> str:
         if column.choices:
-            return list(column.choices.values())[cell]
+            return list(column.choices.values())[int(cell)]
         return score(float(cell)) if column.is_rounded else str(cell)
 
     return ["" if cell is None else printable(text(column, cell)) for column, cell in zip(columns, row, strict=True)]

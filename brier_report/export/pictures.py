@@ -35,7 +35,7 @@ def as_png(pictures: Sequence[Original], with_system_fonts: bool = False) -> lis
     if forks.is_inherited("typst"):
         return forks.in_fresh_process(partial(as_png, pictures, with_system_fonts))
     data = json.dumps([(list(content), least, most) for content, least, most in pictures])
-    made = typst.compile(  # type: ignore[type-var]
+    made = typst.compile(  # type: ignore[call-overload]
         _PAGES,
         root=TEMPLATES,
         font_paths=fonts(with_system=with_system_fonts),
@@ -43,4 +43,4 @@ def as_png(pictures: Sequence[Original], with_system_fonts: bool = False) -> lis
         format="png",
         ppi=PIXELS_AN_INCH,
     )
-    return [made] if isinstance(made, bytes) else list(made or [])
+    return [made] if isinstance(made, bytes) else list(made)

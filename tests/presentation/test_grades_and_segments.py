@@ -25,10 +25,11 @@ def test_each_grade_gets_its_light():
     rows = table_in(report, "calibration")["rows"]
     # SciPy: binom.sf(62, 1000, 0.05) is 0.0384, which lies between 0.05 ÷ 3 and 0.05.
     assert [(row[0], row[5], row[-1]) for row in rows] == [
-        ("AAA", "<0.001", "◆ Red"),
+        ("AAA", "<0.001", "Red"),
         ("AA", "0.038", "△ Amber"),
         ("A", "1.000", "✓ Green"),
     ]
+    assert [list(cell) for cell in table_in(report, "calibration")["attention"]] == [[0, 7]]
     text = text_of(report, "calibration")
     assert "red for “AAA”, with clearly more events than forecast. It is amber for “AA”." in text
     concordant, discordant = 60 * (937 + 960) + 63 * 960, 40 * (937 + 940) + 63 * 940
@@ -39,7 +40,7 @@ def test_each_grade_gets_its_light():
 def test_under_weights_the_lights_stay_and_the_p_values_go():
     table = table_in(report_on(GRADES, bands={"column": "g"}, weight="w"), "calibration")
     assert "Binomial p" not in table["header"]
-    assert [row[-1] for row in table["rows"]] == ["◆ Red", "△ Amber", "✓ Green"]
+    assert [row[-1] for row in table["rows"]] == ["Red", "△ Amber", "✓ Green"]
 
 
 def test_only_rare_events_that_span_decades_get_log_axes():
@@ -54,7 +55,7 @@ def test_small_groups_are_pooled_last_and_a_flagged_one_is_kept():
     groups = [("a", 2, 0.5, 1), ("b", 6, 0.25, 1), ("c", 20, 0.05, 18), ("z", 400, 0.3, 120)]
     report = report_on(groups, segments="g", baselines=[{"constant": 0.5}])
     rows = table_in(report, "segments")["rows"]
-    assert [row[0] for row in rows] == ["z", "c\n◆ forecasts too low", "Other (2 small groups)"]
+    assert [row[0] for row in rows] == ["z", "c\nforecasts too low", "Other (2 small groups)"]
     # The squared errors add up to 2/4 + 9/16 + 5/16 = 11/8, and the baseline's to 2.
     assert rows[-1][1:7] == ["8", "25.0%", "31.2%", "0.80", "0.1719", "31.2%"]
     assert [each.value for each in report.model.segments] == ["a", "b", "c", "z"]

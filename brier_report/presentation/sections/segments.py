@@ -54,11 +54,15 @@ def _of_column(cohort: EvaluatedCohort, column: str, members: list[Segment]) -> 
 def _against_findings(cohort: EvaluatedCohort) -> str:
     """A flag sets a group against its own forecasts, and a finding sets it against the other records."""
     found = cohort.results.findings
-    is_biased = any({*each.flags} - {"worse_than_baseline"} for each in cohort.model.segments)
+    weak = [each.where for each in found if each.code == "weak_group"]
+    is_biased = any(
+        {*each.flags} - {"worse_than_baseline"} and {each.column: each.value} not in weak
+        for each in cohort.model.segments
+    )
     text = ""
     if is_biased and any(each.code in ("too_low", "too_high", "too_extreme", "too_cautious") for each in found):
-        text = " A fault of the forecasts as a whole shows in their groups too."
-    if any(each.code == "weak_group" for each in found):
+        text = " A fault of the forecasts as a whole can show in their groups too."
+    if weak:
         return f"{text} “Weak groups” has those that stand out from the rest."
     if is_biased:
         return f"{text} None stands out from the rest clearly enough, and by enough, to be a finding."
@@ -101,7 +105,7 @@ def table(cohort: EvaluatedCohort, caption: str, column: str, segments: Sequence
     note = f"Skill is the share of error saved against {cohort.baseline_name}."
     if cohort.has_event_rate and None in [*ratios, *(s.skill.value for s in segments), *(areas if is_ordered else [])]:
         note += f" {_DASH}"
-    names = ["\n".join([each.value, *(f"◆ {_FLAGS[flag]}" for flag in each.flags)]) for each in segments]
+    names = ["\n".join([each.value, *(_FLAGS[flag] for flag in each.flags)]) for each in segments]
     return table_of(
         caption,
         Column(column, names, "l", values=range(len(names)), attention=[bool(each.flags) for each in segments]),
@@ -121,7 +125,7 @@ def _chart(cohort: EvaluatedCohort, column: str, segments: list[Segment]) -> Cha
     weakest = sorted(segments, key=lambda each: (not each.flags, each.brier.low is None, each.skill.value or 0))
     shown = sorted(weakest[:_MOST_DRAWN], key=lambda each: (each.brier.low is None, each.skill.value or 0))
     which = f"The {_MOST_DRAWN} flagged or weakest segments" if len(segments) > _MOST_DRAWN else "Segments"
-    caption = f"{which}, with {cohort.level} intervals. Of those that have one, the lowest skill is first."
+    caption = f"{which}, lowest skill first, with {cohort.level} intervals."
     caption += " Skill left of the line is worse than the baseline."
     worse = ["worse_than_baseline" in each.flags for each in shown]
     columns: list[groups.DotColumn] = [("Skill against the baseline", 0, [each.skill for each in shown], worse)]
@@ -130,7 +134,8 @@ def _chart(cohort: EvaluatedCohort, column: str, segments: list[Segment]) -> Cha
         columns.append(("Observed to expected events", 1, [each.observed_to_expected for each in shown], biased))
         caption += " A ratio right of the line means more events than were forecast."
     has_ring = any(each.low is None for _, _, estimates, _ in columns for each in estimates)
-    caption += f" A diamond is a flag{'; a ring has too little data for an interval' if has_ring else ''}."
+    caption += " A diamond is a flag." if any(each.flags for each in shown) else ""
+    caption += " A ring has too little data for an interval." if has_ring else ""
     what = "Skill and observed to expected events" if cohort.has_event_rate else "Skill"
     alt = f"{what} by {column}. The table below has the values."
     return Chart(f"segments:{column}", lambda: groups.dots([each.value for each in shown], columns), caption, alt)

@@ -8,8 +8,8 @@ from brier_report.presentation.words import area, bearing_out, in_prose, p_value
 from brier_report.results import Estimate
 from brier_report.stats.grades import Light, light
 
-# A mark and a word, so that the lights differ on a grey printer too.
-_LIGHTS: dict[Light | None, str] = {"red": "◆ Red", "amber": "△ Amber", "green": "✓ Green", None: "Not judged"}
+# A mark and a word, so that the lights differ on a grey printer too. Red gets the table’s mark of attention.
+_LIGHTS: dict[Light | None, str] = {"red": "Red", "amber": "△ Amber", "green": "✓ Green", None: "Not judged"}
 _UNDERSTATING = ("too_low", "too_extreme", "too_cautious")  # findings that can account for a red light
 
 

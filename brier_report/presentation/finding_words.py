@@ -176,11 +176,11 @@ def _rival(finding: Finding, cohort: EvaluatedCohort) -> _Words:
 
 
 def _weak_group(finding: Finding, cohort: EvaluatedCohort) -> _Words:
-    records, rest = finding.records, finding.rest
-    assert records and rest and finding.cause
+    records = finding.records
+    assert records and finding.cause
     claim = f"The {_forecasts(cohort)} are {FAULTS[finding.cause]} for {group_name(finding)}"
     size = f"of these {_unit(cohort).counted(records.n)}, {_rates(records)}.{_by_weight(cohort)}"
-    return _Words(claim, size, "Weak groups")
+    return _Words(claim, _ends(finding, cohort) if finding.highest else size, "Weak groups")
 
 
 def _reversed(finding: Finding, cohort: EvaluatedCohort) -> _Words:
@@ -221,10 +221,10 @@ def _passed_over(finding: Finding, cohort: EvaluatedCohort) -> _Words:
 
 def _repeats(finding: Finding, cohort: EvaluatedCohort) -> _Words:
     size = (
-        "many share a forecast and nearly always its outcome too, so the intervals may be too narrow and the other "
-        "findings too sure. Remove the copies, or name what they share as forecasts.cluster."
+        "those that share a forecast, or a part of their id, tend to end alike. So the intervals may be too narrow, "
+        "and the other findings too sure. Remove any copies, or name what they share as forecasts.cluster."
     )
-    return _Words(f"The same {_unit(cohort).many} may be counted more than once", size, "Records")
+    return _Words(f"Some {_unit(cohort).many} seem to repeat others", size, "Records")
 
 
 _Writer = Callable[[Finding, EvaluatedCohort], _Words]

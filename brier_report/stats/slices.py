@@ -14,6 +14,7 @@ from statistics import NormalDist
 import numpy as np
 
 from brier_report.base.threads import Task, results_of
+from brier_report.results import Miscalibration
 from brier_report.stats.calibration import observed_to_expected
 from brier_report.stats.cell_sums import Addends, Sums
 from brier_report.stats.logistic import Line
@@ -43,6 +44,8 @@ class Column:
 class Slice:
     cell: tuple[tuple[int, int], ...]  # for each of its one or two columns: the column's place, and the code
     rows: Flags
+    fault: Miscalibration
+    added_error: float  # to the cohort's score
 
 
 @dataclass(frozen=True)
@@ -143,7 +146,10 @@ class _Search:
             cell = table.cell(index)
             rows = np.logical_and.reduce([self._columns[place].codes == code for place, code in cell])
             if tests.is_weak(rows, self._limits[table.places]):
-                return Slice(cell, rows)
+                design = self._scored.design
+                share = design.mean(rows)
+                gap = design.mean(rows * (design.y - self._scored.forecasts[0])) / share
+                return Slice(cell, rows, "too_low" if gap > 0 else "too_high", share * gap * gap)
         return None
 
     def _promising(self, table: _Table, whole: Sums) -> Iterator[tuple[float, _Table, int]]:

@@ -7,6 +7,7 @@ import numpy as np
 from brier_report.results import Portion
 from brier_report.stats import calibration
 from brier_report.stats.sample import ScoredEvents
+from brier_report.stats.shortages import FEWEST_EVENTS
 from brier_report.stats.uncertainty import Flags
 
 _END = 0.2  # of the records
@@ -23,7 +24,8 @@ def banded(scored: ScoredEvents, rows: Flags) -> Portion:
     """With as many bands of equal weight as its events can fill."""
     whole = portion(scored, rows)
     sample = ScoredEvents(scored.design.subset(rows), [scored.forecasts[0][rows]]).sample(0)
-    count = min(_MOST_BANDS, max(1, min(whole.events, whole.n - whole.events) // _EVENTS_IN_A_BAND))
+    fewest = min(whole.events, whole.n - whole.events)
+    count = min(_MOST_BANDS, max(fewest // _EVENTS_IN_A_BAND, min(3, fewest // FEWEST_EVENTS), 1))
     bands = calibration.bands_between(sample, calibration.quantile_edges(sample, count))
     return replace(whole, bands=[band for band in bands if band.n])
 

@@ -1,16 +1,20 @@
 """Segments, grades, periods and searched slices that are further from calibration than the rest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
 from brier_report.evaluation.arrays import Groups
 from brier_report.kinds.binary.figures import LoadedEvents
-from brier_report.kinds.binary.portions import banded
+from brier_report.kinds.binary.portions import banded, ends
 from brier_report.results import Finding
 from brier_report.stats.sample import ScoredEvents
-from brier_report.stats.slices import Column, weak_slices
+from brier_report.stats.slices import MOST_FOUND, Column, weak_slices
+from brier_report.stats.tilts import tilted_slices
 from brier_report.stats.uncertainty import Floats
+
+_SLOPES_SHARE = 0.25  # of the error rate. The rest is for forecasts that are too low or too high
 
 
 @dataclass(frozen=True)
@@ -33,23 +37,26 @@ def groupings(loaded: LoadedEvents) -> list[Grouping]:
 def weak_groups(
     scored: ScoredEvents, chances: Floats, columns: list[Grouping], rate: float, model: str
 ) -> list[Finding]:
-    slices = weak_slices(scored, chances, [each.column for each in columns], rate)
+    coded = [each.column for each in columns]
+    slices = weak_slices(scored, chances, coded, rate * (1 - _SLOPES_SHARE))
+    slices += islice(tilted_slices(scored, chances, coded, rate * _SLOPES_SHARE, slices[:]), MOST_FOUND - len(slices))
     if not slices:
         return []
     rest = banded(scored, ~np.logical_or.reduce([each.rows for each in slices]))
     found = []
     for each in slices:
-        records = banded(scored, each.rows)
-        gap = records.rate - records.mean_forecast
         finding = Finding(
             code="weak_group",
             severity="problem",
             model=model,
             where={columns[place].groups.column: columns[place].groups.where(code) for place, code in each.cell},
-            cause="too_low" if gap > 0 else "too_high",
-            added_error=scored.design.mean(each.rows) * gap * gap,
-            records=records,
+            cause=each.fault,
+            added_error=each.added_error,
+            records=banded(scored, each.rows),
             rest=rest,
         )
+        if each.fault in ("too_extreme", "too_cautious"):
+            lowest, highest = ends(scored.subset(each.rows))
+            finding = replace(finding, lowest=lowest, highest=highest)
         found.append(finding)
     return found

@@ -29,9 +29,9 @@ def findings(loaded: AnyLoaded, scorer: AnyScorer, results: Results) -> list[Fin
     for_rivals = rate * _RIVALS_SHARE if len(results.models) > 1 else 0
     found = [
         *_criteria(results),
-        _headline(results),
         *_better_rival(results, for_rivals),
         *scorer.own_findings(loaded, results, rate - for_rivals),
+        _headline(results),
         *_left_out(loaded.evidence.manifest.run_counts),
     ]
     return sorted(found, key=_rank)
@@ -41,7 +41,8 @@ def _rank(finding: Finding) -> tuple[int, bool, bool, float]:
     """A fault in the records comes before the problems that it may have caused."""
     is_root_cause = finding.code == "records_suspect" and finding.severity == "problem"
     severity = _SEVERITIES.index(finding.severity)
-    return severity, finding.code not in _LEADING, not is_root_cause, -(finding.added_error or 0)
+    size = float(f"{finding.added_error or 0:.8g}")  # equal sizes keep their order, whatever the rounding
+    return severity, finding.code not in _LEADING, not is_root_cause, -size
 
 
 def _criteria(results: Results) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from brier_report.base.text import counted, named
 from brier_report.presentation import criterion_words
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.units import Unit
-from brier_report.presentation.words import exact, group_name, percent, plain, told_apart
+from brier_report.presentation.words import against, exact, group_name, percent, plain, told_apart
 from brier_report.results import Estimate, Finding, Model, Portion
 
 FAULTS = {"too_low": "too low", "too_high": "too high", "too_extreme": "too extreme", "too_cautious": "too cautious"}
@@ -130,13 +130,22 @@ def _bias(finding: Finding, cohort: EvaluatedCohort) -> _Words:
     seen, due = told_apart(rate, forecast, percent)
     if results.uncertainty.weighted:
         size = f"by weight, the event came for {seen} of {_unit(cohort).many}, against {due} forecast."
-        return _Words(claim, size, "Calibration")
+        return _Words(claim, size + _elsewhere(cohort), "Calibration")
     expected = model.expected_events.value or 0
     size = (
         f"{_unit(cohort).counted(results.counts.events)} had the event ({seen}), against "
         f"{plain(expected, digits=2) if expected < 10 else f'{expected:,.0f}'} expected ({due})."
     )
-    return _Words(claim, size, "Calibration")
+    return _Words(claim, size + _elsewhere(cohort), "Calibration")
+
+
+def _elsewhere(cohort: EvaluatedCohort) -> str:
+    """Weak groups can be the whole cause of a bias, or none of it."""
+    rests = [each.rest for each in cohort.results.findings if each.rest]
+    if not rests:
+        return ""
+    rates = against(rests[0].rate, rests[0].mean_forecast, percent)
+    return f" Outside the weak {'group' if len(rests) == 1 else 'groups'}, it is {rates}."
 
 
 def _rates(records: Portion) -> str:

@@ -158,7 +158,10 @@ class _Search:
         sums = table.sums[places]
         strength = sums.strength_within(whole)
         critical = -NormalDist().inv_cdf(self._limits[table.places] / 2)
-        is_promising = (strength > critical - _SCREEN_SLACK) & _is_further(sums, whole - sums)
+        is_promising = strength > critical - _SCREEN_SLACK
+        if not is_promising.any():
+            return
+        is_promising &= _is_further(sums, whole - sums)
         if len(table.places) > 1:
             steps = np.unravel_index(places, [len(each) for each in table.codes])
             for place, codes, step in zip(table.places, table.codes, steps, strict=True):

@@ -67,9 +67,15 @@ def records_query(
     statuses = [(f"reason = '{reason}'::reason", f"'{status}'") for reason, (status, _) in REASONS.items()]
     status = first_of([("reason IS NULL", "'scored'"), *statuses])
     # Codes become names only now, as they are quicker to sort.
-    named = [f"[{', '.join(map(literal, known))}][{slot}] AS {slot}" for slot, known in predicted.group_names.items()]
+    named = [f"{_name_of(slot, known)} AS {slot}" for slot, known in predicted.group_names.items()]
     rest = f"* EXCLUDE (id, reason) REPLACE ({', '.join(named)})" if named else "* EXCLUDE (id, reason)"
     return f"SELECT id, {status} AS status, reason::VARCHAR AS reason, {rest} FROM ({ordered})"
+
+
+def _name_of(code: str, names: list[str]) -> str:
+    """An ENUM is written to Parquet far quicker than text, and is read back as text."""
+    listed = ", ".join(map(literal, names))
+    return f"([{listed}]::ENUM({listed})[])[{code}]"
 
 
 def hindsight(params: Params, names: Collection[str]) -> Cases:

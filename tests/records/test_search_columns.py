@@ -2,11 +2,12 @@
 
 from collections import Counter
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
 
-from brier_report import InputError, evaluate
+from brier_report import InputError, evaluate, run
 from brier_report.evaluation import arrays
 from brier_report.kinds.binary import BINARY
 from brier_report.results import Bounds
@@ -117,3 +118,15 @@ def test_a_search_moves_no_other_figure():
 def test_the_outcome_cannot_be_searched(study):
     with pytest.raises(InputError, match="gives the outcome away"):
         study({"c": range(4)}, search="Y")
+
+
+def test_a_cohort_s_records_hold_only_its_own_common_values(tmp_path):
+    rows = [f"0.3,{n % 2},{shop},{town}" for shop, town in (("a", "Aden"), ("b", "Zwolle")) for n in range(20)]
+    (tmp_path / "d.csv").write_text("\n".join(["p,y,shop,town", *rows, "0.3,0,a,Quito"]), encoding="utf-8")
+    keys = "event: {statement: E}\nforecasts: {path: d.csv, probability: p}\noutcomes: {outcome: y}\n"
+    (tmp_path / "s.yaml").write_text(f"{keys}cohorts: shop\nsearch: town", encoding="utf-8")
+    run(tmp_path / "s.yaml", out=tmp_path / "out", cohorts=["a"])
+    records = str(tmp_path / "out" / "s" / "shop=a" / "records.parquet")
+    assert set(duckdb.read_parquet(records)["search_1"].fetchall()) == {("Aden",), ("(other)",)}
+    stored = f"SELECT stats_max_value FROM parquet_metadata('{records}') WHERE path_in_schema = 'search_1'"
+    assert duckdb.sql(stored).fetchall() == [("Aden",)]

@@ -245,6 +245,25 @@ def test_an_id_that_is_not_listed_leads_to_the_records(tab, tmp_path):
     assert tab.texts(".status") == ["1 of the 2 rows listed here. worksheet.csv has every record."]
 
 
+def test_a_reviewer_walks_from_the_index_to_any_record_and_back(tab, report):
+    tab.open(report.parents[1] / "index.html")
+    tab.click("tbody a[href='all/report.html']")
+    files = tab.run("[...document.querySelectorAll('.files a')].map(link => link.getAttribute('href'))")
+    assert {"../index.html", "records.html", "report.pdf", "worksheet.csv"} <= {*files}
+    assert all((report.parent / name).is_file() for name in files)
+    assert tab.texts("#worked-row th button") == []
+    tab.type("#contributions .filter", "W-513000")
+    tab.click("#contributions .status a")
+    tab.wait_until("document.querySelector('tbody')?.innerText.includes('W-513000')")
+    tab.back()
+    tab.click("#records [href='records.html#status=void']")
+    tab.wait_until("document.querySelector('tbody')?.innerText.includes('disputed')")
+    assert len(tab.texts("tbody tr")) == 21
+    tab.back()
+    tab.click(".files .back")
+    assert tab.run("location.href") == (report.parents[1] / "index.html").as_uri()
+
+
 def test_a_column_sorts_by_value_up_down_and_back(tab, tmp_path):
     page, names = cohorts_page(tmp_path, 6)
     tab.open(page)

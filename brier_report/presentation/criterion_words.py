@@ -1,7 +1,7 @@
 """A criterion's limits, value and result in words. The report and the terminal share them."""
 
 from brier_report.base.text import joined, named
-from brier_report.presentation.words import ABSENT, bearing_out, plain, score
+from brier_report.presentation.words import ABSENT, bearing_out, percent, plain, score
 from brier_report.results import Judgement
 
 RESULTS = {"met": "met", "not_met": "not met", "undetermined": "undetermined"}
@@ -47,7 +47,8 @@ def in_words(judged: Judgement) -> str:
 
 
 def required(judged: Judgement) -> str:
-    return joined([f"{words} {plain(limit, digits=15)}" for words, limit in _limits(judged).items()])
+    limits = _limits(judged).items()
+    return joined([f"{words} {plain(limit, digits=15)}{_in_percent(judged, limit)}" for words, limit in limits])
 
 
 def found(judged: Judgement) -> str:
@@ -57,7 +58,8 @@ def found(judged: Judgement) -> str:
         return ABSENT
     if isinstance(judged.value, int):
         return f"{judged.value:,}"
-    return bearing_out(score, [judged.value], list(_limits(judged).values()))(judged.value)
+    write = bearing_out(score, [judged.value], list(_limits(judged).values()))
+    return write(judged.value) + _in_percent(judged, judged.value)
 
 
 def in_full(judged: Judgement) -> str:
@@ -66,6 +68,15 @@ def in_full(judged: Judgement) -> str:
     if judged.status == "undetermined":
         return f"{opening} must be {required(judged)}, but has no value ({judged.why})."
     return f"{opening} is {found(judged)}, and must be {required(judged)}."
+
+
+def _in_percent(judged: Judgement, figure: float) -> str:
+    """The parameter file has a fraction where the rest of the report has a percentage."""
+    name, _, part = judged.statistic.partition(".")
+    if name not in ("skill", "prevalence") or part == "p_value" or not figure:
+        return ""
+    others = [limit for limit in _limits(judged).values() if limit != figure]
+    return f" ({bearing_out(percent, [figure], others)(figure)})"
 
 
 def _limits(judged: Judgement) -> dict[str, float]:

@@ -95,6 +95,21 @@ def test_the_picture_shows_bands_where_no_group_is_weak():
     assert bars(report_of("true", segments="shop"))["20–30%"] == approx((p[band].mean(), y[band].mean()))
 
 
+def test_the_picture_joins_bands_too_small_to_draw():
+    p, y = [0.05] * 4 + [0.25] * 8 + [0.55] * 20 + [0.95] * 5, [0] * 9 + [1] * 3 + [0, 1] * 10 + [1] * 5
+    assert bars(evaluate(probability=p, outcome=y)) == {
+        "0–30%": approx((2.2 / 12, 3 / 12)),
+        "50–100%": approx((15.75 / 25, 15 / 25)),
+    }
+
+
+@pytest.mark.parametrize(("void", "is_on_the_page"), [(1, False), (10, True)])
+def test_many_records_left_out_are_a_warning_on_the_first_page(void, is_on_the_page):
+    report = evaluate(probability=[0.5] * (40 + void), outcome=["0", "1"] * 20 + ["x"] * void, void="x")
+    assert ("does not speak for them" in text_of(report, "summary")) == is_on_the_page
+    assert text_of(report, "limitations").count("does not speak for them") == 1
+
+
 def test_the_ledger_names_the_void_words_and_links_each_status_that_occurs():
     report = evaluate(probability=[0.2, 0.7, 0.5], outcome=["0", "1", "disputed"], void="disputed")
     assert "Void / Reason: The outcome is “disputed”" in text_of(report, "records")

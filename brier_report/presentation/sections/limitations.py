@@ -7,12 +7,14 @@ from brier_report.presentation import found
 from brier_report.presentation.blocks import Block, Bullets, Heading, Paragraph
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import amount, percent
+from brier_report.results import Counts
 
 ALWAYS = (
     "A low Brier score does not prove that the probabilities are calibrated (that 30% means 30%), nor that acting on "
     "them brings any benefit."
 )
 
+_MUCH_LEFT_OUT = 0.05  # of the records
 _FEW_EVENTS = 50
 _FEW_DEGREES_OF_FREEDOM = 20
 
@@ -45,6 +47,18 @@ def warnings(cohort: EvaluatedCohort) -> Iterator[str]:
             f"This is provisional, and not the final score: {cohort.why_provisional}. If events resolve sooner than "
             "non-events, the scored records overstate their rate."
         )
+    if _is_much_left_out(cohort.results.counts):
+        yield from _left_out(cohort.results.counts)
+
+
+def _is_much_left_out(counts: Counts) -> bool:
+    return counts.void + counts.no_forecast + counts.invalid >= _MUCH_LEFT_OUT * counts.records
+
+
+def _left_out(counts: Counts) -> Iterator[str]:
+    left_out = {"void": counts.void, "without a forecast": counts.no_forecast, "invalid": counts.invalid}
+    if parts := [f"{are(n, 'record')} {status} ({percent(n / counts.records)})" for status, n in left_out.items() if n]:
+        yield f"{joined(parts)}. The score leaves out such records, and does not speak for them."
 
 
 def _cautions(cohort: EvaluatedCohort) -> Iterator[str]:
@@ -84,9 +98,8 @@ def _cautions(cohort: EvaluatedCohort) -> Iterator[str]:
             "The intervals treat records as independent. If records share a customer, a day or an event, the "
             "intervals may be far too narrow."
         )
-    left_out = {"void": counts.void, "without a forecast": counts.no_forecast, "invalid": counts.invalid}
-    if parts := [f"{are(n, 'record')} {status} ({percent(n / counts.records)})" for status, n in left_out.items() if n]:
-        yield f"{joined(parts)}. The score leaves out such records, and does not speak for them."
+    if not _is_much_left_out(counts):
+        yield from _left_out(counts)
     if not cohort.manifest.has_ids:
         yield "Records have no id. They are known by their row, so repeats cannot be found."
 

@@ -20,7 +20,6 @@ from brier_report.presentation.sections import summary_picture
 from brier_report.presentation.sections.evaluated import EvaluatedCohort, filters
 from brier_report.presentation.sections.limitations import ALWAYS, warnings
 from brier_report.presentation.words import baseline_label, cohort_name, interval, percent, score, told_apart
-from brier_report.results import Judgement
 
 _NO_BREAK = "\u00a0"
 
@@ -104,8 +103,8 @@ def _records(cohort: EvaluatedCohort) -> str:
     timing, manifest = cohort.results.timing, cohort.manifest
     parts = [cohort.params.event.population or "The population is not stated"]
     parts += filter(None, [filters(cohort)])
-    if len(cohort.results.models) > 1:
-        parts.append(f"the model under review is {named(cohort.model.name)}")
+    if rivals := len(cohort.results.models) - 1:
+        parts.append(f"the model under review is {named(cohort.model.name)}, beside {counted(rivals, 'rival')}")
     if timing.first_issued:
         parts.append(f"scored forecasts were issued from {timing.first_issued} to {timing.last_issued}")
     if manifest.as_of:
@@ -124,12 +123,6 @@ def _assumption(cohort: EvaluatedCohort) -> str:
     return f"Ranges are {cohort.level} intervals, which {basis}."
 
 
-def _value(judged: Judgement) -> str:
-    """A limit is written as a fraction, where the key figures give a percentage."""
-    is_share = judged.statistic.partition(".")[0] in ("skill", "prevalence") and judged.value is not None
-    return criterion_words.found(judged) + (f" ({percent(judged.value)})" if is_share else "")
-
-
 def _criteria(cohort: EvaluatedCohort) -> Table:
     criteria = cohort.results.criteria
     results = [criterion_words.IN_TABLES[each.status] + (f"\n{each.why}" if each.why else "") for each in criteria]
@@ -141,7 +134,7 @@ def _criteria(cohort: EvaluatedCohort) -> Table:
         ),
         Column("Model", models, "l") if any(models) else None,
         Column("Required", [criterion_words.required(each) for each in criteria], "l"),
-        Column("Found", [_value(each) for each in criteria]),
+        Column("Found", [criterion_words.found(each) for each in criteria]),
         Column("Result", results, "l", attention=[each.status != "met" for each in criteria]),
         sortable=False,
     )

@@ -26,7 +26,7 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         return []
     caption = "Where the forecasts are right, the two bars are level."
     if any(each.rate.low is not None for each in shown):
-        caption += f" Thin lines are {cohort.level} intervals."
+        caption += f" Thin lines, where drawn, are {cohort.level} intervals."
     if any(each.is_marked for each in shown):
         caption += " A diamond marks a weak group."
     if left_out := len(pairs) - len(shown):
@@ -56,9 +56,30 @@ def _groups(cohort: EvaluatedCohort) -> tuple[str, list[Pair]]:
 def _of_bands(bands: Sequence[Band], column: str | None, weak: Sequence[object]) -> list[Pair]:
     return [
         Pair(_band_name(band), band.n, band.mean_forecast, band.rate, {column: band.name} in weak)
-        for band in bands
+        for band in (bands if column else _pooled(bands))
         if band.mean_forecast is not None
     ]
+
+
+def _pooled(bands: Sequence[Band]) -> list[Band]:
+    """Neighbours are joined until each has enough records to draw."""
+    pooled: list[Band] = []
+    for band in (each for each in bands if each.weight_share):
+        if pooled and pooled[-1].n < _FEWEST_RECORDS:
+            pooled[-1] = _joined(pooled[-1], band)
+        else:
+            pooled.append(band)
+    if len(pooled) > 1 and pooled[-1].n < _FEWEST_RECORDS:
+        pooled[-2:] = [_joined(*pooled[-2:])]
+    return pooled
+
+
+def _joined(lower: Band, upper: Band) -> Band:
+    share = lower.weight_share + upper.weight_share
+    forecast = sum(each.weight_share * (each.mean_forecast or 0) for each in (lower, upper)) / share
+    rate = sum(each.weight_share * (each.rate.value or 0) for each in (lower, upper)) / share
+    records, events = lower.n + upper.n, lower.events + upper.events
+    return Band(lower.low, upper.high, None, records, events, share, forecast, Estimate(rate))
 
 
 def _against_the_rest(weak: Sequence[Finding]) -> list[Pair]:

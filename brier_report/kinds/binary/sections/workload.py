@@ -9,11 +9,9 @@ from brier_report.results import Adjustment, CertainForecasts, Estimate
 
 def blocks(cohort: EvaluatedCohort) -> list[Block]:
     results = cohort.results
-    if not results.pending and not cohort.has_intervals:
+    if not results.pending:
         return []
-    found: list[Block] = [Heading("Expected workload")]
-    if results.pending:
-        found.append(Paragraph(_coming(cohort)))
+    found: list[Block] = [Heading("Expected workload"), Paragraph(_coming(cohort))]
     if cohort.has_score:
         found.append(Paragraph(_so_far(cohort)))
     return found + [_table(cohort, column) for column in dict.fromkeys(line.column for line in results.workload)]

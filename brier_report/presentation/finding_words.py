@@ -73,7 +73,9 @@ def _clear_gap(cohort: EvaluatedCohort, skill: Estimate) -> str:
         return f"it made no error, on {_scope(cohort)}."
     text = f"{_less_or_more(skill.value)} error"
     if skill.low is not None and skill.high is not None:
-        text += " ({} to {})".format(*map(_share, sorted([abs(skill.low), abs(skill.high)])))
+        least, most = map(_share, sorted([abs(skill.low), abs(skill.high)]))
+        if least != most:
+            text += f" ({least} to {most})"
     return f"{text}, on {_scope(cohort)}."
 
 

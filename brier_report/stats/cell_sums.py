@@ -1,7 +1,9 @@
 """Sums over groups of rows, from which a group's bias can be judged without going back to its rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -99,17 +101,20 @@ class Addends:
         w, (sizes, chances) = design.w, as_sampled(design, p)
         return cls(w * design.y, w * p, w * p * (1 - p), w, sizes * sizes * chances * (1 - chances))
 
-    def by_cell(self, rows: Index, cells: Codes, size: int) -> Sums:
-        """`cells` holds the cell of each of these rows."""
+    def __getitem__(self, rows: Index) -> "Addends":
+        weight, variance = (None if part is None else part[rows] for part in (self.weight, self.variance))
+        return Addends(self.observed[rows], self.expected[rows], self.information[rows], weight, variance)
 
-        def summed(values: Floats) -> Floats:
-            return np.bincount(cells, values[rows], size).astype(float, copy=False)
+    def by_cell(self, cells: Codes, size: int) -> Sums:
+        """`cells` holds each row's."""
+        return self._sums(np.bincount(cells, minlength=size), lambda values: np.bincount(cells, values, size))
 
-        n, information = np.bincount(cells, minlength=size).astype(float), summed(self.information)
+    def total(self) -> Sums:
+        """All the rows as one cell."""
+        return self._sums(np.array([len(self.observed)]), lambda values: values.sum(keepdims=True))
+
+    def _sums(self, counts: Codes, summed: Callable[[Floats], Any]) -> Sums:
+        n, information = counts.astype(float), summed(self.information)
         weight = n if self.weight is None else summed(self.weight)
         variance = information if self.variance is None else summed(self.variance)
         return Sums(n, weight, summed(self.observed), summed(self.expected), information, variance)
-
-    def total(self, rows: Index) -> Sums:
-        """These rows as one cell."""
-        return self.by_cell(rows, np.zeros(len(self.observed[rows]), np.intp), 1)

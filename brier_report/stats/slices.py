@@ -20,7 +20,7 @@ from brier_report.stats.cell_sums import Addends, Sums
 from brier_report.stats.logistic import Line
 from brier_report.stats.sample import Sample, ScoredEvents
 from brier_report.stats.student import two_sided_p
-from brier_report.stats.uncertainty import Codes, Design, Flags, Floats, Index
+from brier_report.stats.uncertainty import Codes, Design, Flags, Floats
 
 LEAST_SHIFT = math.log(1.2)  # of a group's odds, from its forecasts and from the rest
 FEWEST_SEARCHED = 20  # records in a slice that nobody named
@@ -62,6 +62,30 @@ class _Table:
         return tuple((place, int(own[at])) for place, own, at in zip(self.places, self.codes, steps, strict=True))
 
 
+@dataclass(frozen=True)
+class _Rows:
+    addends: Addends
+    columns: Sequence[Column]
+
+    def subset(self, index: Codes) -> "_Rows":
+        return _Rows(self.addends[index], [replace(each, codes=each.codes.take(index)) for each in self.columns])
+
+    def sums(self, places: tuple[int, ...], codes: tuple[Codes, ...]) -> Sums:
+        """Each column has one more step, for the rows with none of its `codes`. Those cells are dropped."""
+        cells: Codes = np.zeros(1, np.int16)  # ample for the groups of one column, and for the cells of a pair
+        for place, kept in zip(places, codes, strict=True):
+            column = self.columns[place]
+            steps = column.codes
+            if len(kept) < column.size:
+                step_of = np.full(column.size + 1, len(kept), np.int16)
+                step_of[kept] = np.arange(len(kept))
+                steps = step_of.take(steps)
+            cells = cells * (len(kept) + 1) + steps
+        shape = [len(each) + 1 for each in codes]
+        inner = np.arange(math.prod(shape)).reshape(shape)[(slice(-1),) * len(shape)].ravel()
+        return self.addends.by_cell(cells.astype(np.intp), math.prod(shape))[inner]
+
+
 def weak_slices(scored: ScoredEvents, chances: Floats, columns: Sequence[Column], rate: float) -> list[Slice]:
     """The first model's, strongest first. Each is tested on the records that the earlier ones leave.
 
@@ -90,7 +114,8 @@ def matched(line: Line, design: Design, p: Floats, mean: float) -> Line:
 class _Search:
     def __init__(self, scored: ScoredEvents, chances: Floats, columns: Sequence[Column], rate: float) -> None:
         self._scored, self._chances, self._columns = scored, chances, columns
-        self._addends = Addends.of(scored.design, chances)
+        self._rows = _Rows(Addends.of(scored.design, chances), columns)
+        self._whole = self._rows.addends.total()  # of the remaining rows
         self._remaining = np.ones(len(chances), bool)
         singles = [self._single(place) for place in range(len(columns))]
         searched = [table for table, column in zip(singles, columns, strict=True) if column.is_searched]
@@ -105,7 +130,7 @@ class _Search:
     def _single(self, place: int) -> _Table:
         column = self._columns[place]
         codes = (np.arange(column.size),)
-        sums = self._sums((place,), codes, slice(None))
+        sums = self._rows.sums((place,), codes)
         fewest = FEWEST_SEARCHED if column.is_searched else 1
         return _Table((place,), codes, sums, (sums.n >= fewest) & (sums.n < len(self._chances)))
 
@@ -113,35 +138,20 @@ class _Search:
         places = one.places + other.places
         largest = (np.argsort(-each.sums.n, kind="stable")[:MOST_PAIRED] for each in (one, other))
         codes = tuple(np.sort(each) for each in largest)
-        sums = self._sums(places, codes, slice(None))
+        sums = self._rows.sums(places, codes)
         smaller_value = np.minimum.outer(one.sums.n[codes[0]], other.sums.n[codes[1]]).ravel()
         return _Table(places, codes, sums, (sums.n >= FEWEST_SEARCHED) & (sums.n < smaller_value))
 
-    def _sums(self, places: tuple[int, ...], codes: tuple[Codes, ...], rows: Index) -> Sums:
-        cells, shape = np.zeros(1, np.intp), [len(each) + 1 for each in codes]
-        for place, kept in zip(places, codes, strict=True):
-            column = self._columns[place]
-            steps = column.codes[rows]
-            if len(kept) < column.size:
-                step_of = np.full(column.size + 1, len(kept))
-                step_of[kept] = np.arange(len(kept))
-                steps = step_of.take(steps)
-            cells = cells * (len(kept) + 1) + steps
-        inner = np.arange(math.prod(shape)).reshape(shape)[(slice(-1),) * len(shape)].ravel()
-        return self._addends.by_cell(rows, cells, math.prod(shape))[inner]
-
     def remove(self, rows: Flags) -> None:
-        gone = np.flatnonzero(rows & self._remaining)
+        gone = self._rows.subset(np.flatnonzero(rows & self._remaining))
         self._remaining &= ~rows
-        self._tables = [
-            replace(table, sums=table.sums - self._sums(table.places, table.codes, gone)) for table in self._tables
-        ]
+        self._whole -= gone.addends.total()
+        self._tables = [replace(each, sums=each.sums - gone.sums(each.places, each.codes)) for each in self._tables]
 
     def strongest(self) -> Slice | None:
-        whole = self._addends.total(self._remaining)
-        promising = [each for table in self._tables for each in self._promising(table, whole)]
+        promising = [each for table in self._tables for each in self._promising(table, self._whole)]
         promising.sort(key=lambda each: -each[0])
-        tests = _Tests(self._scored, self._chances, self._addends, self._remaining)
+        tests = _Tests(self._scored, self._chances, self._rows.addends, self._remaining)
         for _, table, index in promising[:_MOST_TESTED]:
             cell = table.cell(index)
             rows = np.logical_and.reduce([self._columns[place].codes == code for place, code in cell])
@@ -202,7 +212,7 @@ class _Tests:
         inside, outside = np.flatnonzero(rows & self.remaining), np.flatnonzero(~rows & self.remaining)
         if self._p_value(inside, self.scored.forecasts[0][inside]) >= limit:
             return False
-        group, rest, in_full = (self._as_forecast.total(each) for each in (inside, outside, rows))
+        group, rest, in_full = (self._as_forecast[each].total() for each in (inside, outside, np.flatnonzero(rows)))
         matters = _is_further(group, rest) & (np.abs(group.miscounted) >= _FEWEST_MISCOUNTED)
         # The report gives the whole group's figures, which must show the same fault.
         matters &= in_full.shift * np.sign(group.shift) >= LEAST_SHIFT
@@ -216,7 +226,7 @@ class _Tests:
 
     def _contrast_p_value(self, inside: Codes, outside: Codes) -> float:
         """The smaller side against the common shift. That shift is partly fitted to it, which narrows its gap."""
-        sides = [(self.addends.total(rows), rows) for rows in (inside, outside)]
+        sides = [(self.addends[rows].total(), rows) for rows in (inside, outside)]
         (small, rows), (large, _) = sorted(sides, key=lambda side: float(side[0].information[0]))
         p_value = self._p_value(rows, self._common_shift.mapped(self.chances[rows]))
         z = NormalDist().inv_cdf(max(p_value / 2, 1e-300))

@@ -138,7 +138,7 @@ def row(name: str, claim: str, made: list[bool]) -> dict[str, str]:
 
 
 def main() -> None:
-    asked = arguments(__doc__, runs=600)
+    asked = arguments(__doc__, runs=800)
     random, rows = np.random.default_rng(asked.seed), []
     for trial, claim, is_made in [*((each, "Any problem", has_problem) for each in SOUND), *FAULTY]:
         evidence = parameters(trial)

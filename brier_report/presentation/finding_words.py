@@ -57,8 +57,9 @@ def _less_or_more(skill: float) -> str:
 
 
 def _criterion(finding: Finding, cohort: EvaluatedCohort) -> _Words:
-    claim, _, size = criterion_words.in_full(cohort.results.criteria[finding.criterion or 0]).partition(": ")
-    return _Words(claim, size, "Summary")
+    judged = cohort.results.criteria[finding.criterion or 0]
+    claim = f"Criterion {criterion_words.RESULTS[judged.status]}"
+    return _Words(claim, criterion_words.in_full(judged).removeprefix(f"{claim}: "), "Summary")
 
 
 def _baseline(cohort: EvaluatedCohort) -> str:
@@ -169,7 +170,7 @@ def _ends(finding: Finding, cohort: EvaluatedCohort) -> str:
 
 
 def _spread(finding: Finding, cohort: EvaluatedCohort) -> _Words:
-    model, claim = cohort.model, f"The {_forecasts(cohort)} are {FAULTS[finding.code]}"
+    model, claim = cohort.model, f"Overall the {_forecasts(cohort)} are {FAULTS[finding.code]}"
     if finding.cause == "certain_misses":
         certain = _unit(cohort).counted(model.certain_forecasts)
         size = f"{model.certain_misses:,} of the {certain} given 0% or 100% went the other way."

@@ -121,13 +121,13 @@ def test_the_slope_is_given_by_both_ends(slope, code):
     frame = records(truth=lambda frame: slope * frame.x, centre=0)
     (found,) = problems(frame)
     top = frame.nlargest(found.highest.n, "p")
-    assert (found.code, found.lead) == (code, f"The forecasts are {code.replace('_', ' ')}:")
+    assert (found.code, found.lead) == (code, f"Overall the forecasts are {code.replace('_', ' ')}:")
     assert f"most likely, {top.y.mean():.1%} had the event, against {top.p.mean():.1%} forecast" in found.text
 
 
 def test_wrong_certainty_is_too_extreme():
     (found,) = problems(exactly(("a", 0, 200, 20), ("b", 1, 200, 180)))
-    assert found.text == "The forecasts are too extreme: 40 of the 400 orders given 0% or 100% went the other way."
+    assert found.text.endswith("too extreme: 40 of the 400 orders given 0% or 100% went the other way.")
 
 
 def test_only_a_better_rival_is_named():

@@ -56,7 +56,7 @@ def _table(cohort: EvaluatedCohort, weak: list[Finding]) -> Table:
 
 def _chart(cohort: EvaluatedCohort, place: int, finding: Finding) -> Chart:
     group, rest = _portions(finding)
-    caption = f"Calibration for {group_name(finding)}. Above the diagonal, the forecasts were too low."
+    caption = f"Calibration for {group_name(finding)}. Forecasts are too low above the diagonal, and too high below."
     if any(band.rate.low is not None for band in (*group.bands, *rest.bands)):
         caption += f" Upright lines are {cohort.level} intervals."
     alt = f"Event rate against forecast for {group_name(finding)}, and for the rest. The table above has the totals."

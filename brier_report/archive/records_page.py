@@ -161,7 +161,8 @@ def _opening(evidence: Evidence, tallies: list[_Tally], is_whole: bool) -> list[
     by_status = Counter[str]()
     for tally in tallies:
         by_status[tally.status] += tally.records
-    census = ", ".join(f"{by_status[status]:,} {_STATUS_WORDS[status]}" for status in STATUSES if by_status[status])
+    words = _STATUS_WORDS | {"no_forecast": "with no forecast"}
+    census = ", ".join(f"{by_status[status]:,} {words[status]}" for status in STATUSES if by_status[status])
     text = f"{counted(by_status.total(), 'record')}: {census}. A record’s contribution is its part in the Brier score"
     models = evidence.manifest.models
     text += f" of {named(models[0])}, whose forecasts these are." if len(models) > 1 else "."

@@ -10,7 +10,7 @@ from typing import Any
 
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
-from docx.shared import Emu, Inches, Mm, RGBColor
+from docx.shared import Emu, Inches, Mm, Pt, RGBColor
 from PIL import Image
 
 from brier_report.export import pdf
@@ -26,7 +26,7 @@ _SPAN_STYLES = {"strong": "Strong", "emph": "Emphasis", "code": "Inline Code"}
 _LOGO_ROOM, _FIGURE_ROOM = (Mm(42), Mm(12)), (LINE, Mm(215))
 _LOGO_INCHES = 3  # as drawn, so that it stays sharp if someone enlarges it
 _CELL_MARGINS = Mm(4)
-_LONG_FIGURE = 10  # characters
+_LONG_FIGURE, _LONG_TITLE = 10, 90  # characters
 _UNBROKEN_ROWS = 12
 _WEB = ("http://", "https://", "mailto:")
 
@@ -68,8 +68,10 @@ class _Writer:
         for section in self._document["sections"]:
             if section["heading"]:
                 self._section_heading(section)
-            for block in section["blocks"]:
+            for place, block in enumerate(section["blocks"]):
                 _SETTERS[block["kind"]](self, block)
+                if place == 0 and block["kind"] == "paragraph" and len(section["blocks"]) > 1:
+                    self._word.paragraphs[-1].paragraph_format.keep_with_next = True  # with what it introduces
         footer = self._word.sections[0].footer.paragraphs[0]
         footer.add_run(self._document["footer"] + "\t")
         add_field(footer, "PAGE", "1")
@@ -124,7 +126,9 @@ class _Writer:
             (png,) = as_png([Original(logo, _LOGO_INCHES, _LOGO_INCHES)])
             self._picture(self._add("Normal"), png, "Logo", _LOGO_ROOM)
         self._add("Label", title["kicker"])
-        self._add("Title", title["text"])
+        name = self._add("Title").add_run(title["text"])
+        if len(title["text"]) > _LONG_TITLE:
+            name.font.size = Pt(15)
         if title["subtitle"]:
             self._add("Subtitle", title["subtitle"])
         if title["about"]:

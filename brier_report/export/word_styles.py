@@ -77,8 +77,8 @@ def _paragraph_styles(styles: Any, brand: str) -> None:
     define("Code", _MONO, 8.5, INK, (4, 8))
     define("Note", _SERIF, 10, INK, (0, 4)).paragraph_format.left_indent = Mm(4)
     define("Footer", _SANS, 7.5, GREY, (0, 0)).paragraph_format.tab_stops.add_tab_stop(LINE, WD_TAB_ALIGNMENT.RIGHT)
-    for name, indent in (("Finding", Mm(22)), ("Fact", Mm(36))):
-        layout = define(name, _SERIF, 10.5, INK, (0, 4)).paragraph_format
+    for name, indent, space in (("Finding", Mm(22), (7, 7)), ("Fact", Mm(38), (0, 4))):
+        layout = define(name, _SERIF, 10.5, INK, space).paragraph_format
         layout.left_indent, layout.first_line_indent = indent, -indent
         layout.tab_stops.add_tab_stop(indent)
     for level, (size, above) in enumerate([(14, 16), (11.5, 12)]):

@@ -34,7 +34,7 @@ def test_teaching_case_scores_its_fraction(teaching, case):
 
 def test_an_archive_holds_every_file(teaching):
     assert set(os.listdir(teaching / "a" / "all")) == {
-        *("report.html", "report.pdf", "report.ipynb", "results.json", "worksheet.csv"),
+        *("report.html", "records.html", "report.pdf", "report.ipynb", "results.json", "worksheet.csv"),
         *("records.parquet", "params.yaml", "manifest.json", "check.py", "SHA256SUMS"),
     }
 
@@ -70,7 +70,7 @@ def test_the_pdf_is_archival_and_navigable(tmp_path, study):
     params = study(orders(), segments=[{"column": "id"}], forecasts={"probability": ["p", "q"]})
     archive = brier_report.run(params, tmp_path).cohorts[0].path
     pdf = pypdf.PdfReader(archive / "report.pdf")
-    assert re.search(rb"pdfaid:part>2<.*pdfaid:conformance>B<", pdf.xmp_metadata.stream.get_data(), re.DOTALL)
+    assert re.search(rb"pdfaid:part>2<.*pdfaid:conformance>A<", pdf.xmp_metadata.stream.get_data(), re.DOTALL)
     bookmarks = [entry.title for entry in pdf.outline if not isinstance(entry, list)]
     assert bookmarks[:7] == [
         "Summary",
@@ -169,7 +169,7 @@ def test_one_bad_file_does_not_stop_the_others(tmp_path):
     [
         (["run", "d.csv"], "--probability, --outcome, --event"),
         (["run", "study.yaml", "--event", "x"], "use --set"),
-        (["run", "study.yaml", "--formats", "docx"], "html, pdf, xlsx"),
+        (["run", "study.yaml", "--formats", "odt"], "html, pdf, docx, xlsx"),
         (["run", "study.yaml", "--jobs", "0"], "1 or more"),
         (["run", "study.yaml", "study.yaml"], "a name of its own"),
         (["run", "study.yaml", "--template", "d.csv"], "not a notebook"),

@@ -64,6 +64,7 @@ RELEASES = {
         criteria=("*.(se|low|high|p_value)",),
         withheld=("**.se", f"**.{_INFERENCE}"),
         files=("report.ipynb", "report.html", "report.pdf", "index.html"),
+        columns=("verdict", "problems", "findings", "first_finding"),
     ),
 }
 

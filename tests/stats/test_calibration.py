@@ -209,8 +209,8 @@ def test_runs_of_any_length_are_summed_and_spread(lengths):
 @weightings
 @pytest.mark.parametrize("places", [1, 2, 12])
 def test_cross_fitted_scores(weight, places):
-    frame = forecasts(places=places).assign(group=np.arange(300) // 5 + 100)
-    model = evaluated(frame, weight=weight, cluster="group", recalibrate=METHODS).models[0]
+    frame = forecasts(places=places).assign(id=range(300), group=np.arange(300) // 5 + 100)
+    model = evaluated(frame, id="id", weight=weight, cluster="group", recalibrate=METHODS).models[0]
     p, y, w = frame.p.to_numpy(), frame.y.to_numpy(), weights(frame, {"weight"} if weight else {})
     folds = recalibration.folds(scored(p, y, units=np.arange(300) // 5, kind="clustered").design)
     assert np.bincount(folds).tolist() == [60] * 5

@@ -83,7 +83,7 @@ def test_the_pdf_is_archival_and_navigable(tmp_path, study):
     ]
     pages = [" ".join(page.extract_text().split()) for page in pdf.pages]
     assert all(f"{number} / {len(pages)}" in text for number, text in enumerate(pages, start=1))
-    assert sum("O/E AUC" in text for text in pages) > 3  # the header of the long table, on each of its pages
+    assert sum("Skill AUC" in text for text in pages) > 3  # the header of the long table, on each of its pages
     fonts = {font.get_object()["/BaseFont"] for font in pdf.pages[0]["/Resources"]["/Font"].values()}
     assert any("DejaVuSans" in font for font in fonts)
 

@@ -55,6 +55,8 @@ RELEASES = {
             f"models.*.thresholds.*.(precision|recall|specificity|npv|net_benefit|net_benefit_of_all).{_INFERENCE}",
             f"**.(brier|log_loss|prevalence|rate).{_INFERENCE}",
             f"prevalence.{_INFERENCE}",
+            "models.*.expected_pending_events.(low|high|method)",
+            "workload.*.expected.(low|high|method)",
             "**.why_no_interval",
             "models.*.(baselines|recalibrated).*.verdict",
             "models.*.(versus_first_holm_p|versus_first_verdict)",

@@ -130,7 +130,7 @@ def _table(params: Params, cohorts: Sequence[CohortSummary], caption: str, heade
         else None,
         Column("Scored", counts, values=scored),
         figures("Event rate", [rate.value for rate in of_each(lambda each: each.prevalence)], percent),
-        estimates("Brier score", of_each(lambda each: each.brier)),
+        figures("Brier score", [brier.value for brier in of_each(lambda each: each.brier)]),
         estimates("Skill", of_each(lambda each: each.baseline.skill), percent, 0),
         estimates("Observed to expected", of_each(lambda each: each.observed_to_expected), ratio, 1),
         note=note,

@@ -15,7 +15,10 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         return []
     baselines = cohort.model.baselines
     readings = Column("The forecasts have", [READINGS[each.verdict] for each in baselines], "l")
-    note = cohort.interval_note + "Only the first row is the headline comparison."
+    note = cohort.interval_note + (
+        "The first row is the headline comparison. Each baseline is scored on the same records, and a difference below "
+        "zero favours the forecasts. Skill is the share of the baseline’s error that they remove."
+    )
     if cohort.has_intervals:
         note += words.missing_intervals(part for b in baselines for part in (b.brier, b.difference, b.skill))
     if any(each.skill.value is None for each in baselines):
@@ -23,10 +26,6 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     return [
         Heading("Baselines"),
         Paragraph(conclusion(cohort)),
-        Paragraph(
-            "A score means little alone, so each baseline is scored on the same records. A difference below zero "
-            "favours the forecasts. Skill is the share of the baseline’s error that they remove."
-        ),
         table_of(
             f"The score of {score(cohort.model.brier.value)} against each baseline",
             Column("Baseline", [words.baseline_label(each.name, each.kind) for each in baselines], "l"),

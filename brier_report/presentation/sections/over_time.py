@@ -33,8 +33,8 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     return [
         Heading("Over time"),
         Paragraph(
-            f"Records are grouped by the {period} in which their forecast was issued. The score moves with the "
-            f"{cohort.base_rate}, even when the forecasts are as good as ever. {findings(cohort, periods, period)}"
+            f"By {period} of issue, the score moves with the {cohort.base_rate}, even when the forecasts are as good "
+            f"as ever. {findings(cohort, periods, period)}"
         ),
         Figures([score_chart, rate_chart] if cohort.has_event_rate else [score_chart]),
         *([table(cohort, f"By {period} of issue", period.capitalize(), periods)] if is_flagged else []),

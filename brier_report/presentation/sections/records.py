@@ -32,8 +32,9 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
             "Each record has one status. Only scored records enter the score: an unknown outcome is never taken as 0."
         ),
         _ledger(cohort),
-        *map(Paragraph, filter(None, [_pending(cohort), _bounds(cohort), _adjustments(cohort)])),
     ]
+    if text := " ".join(filter(None, [_pending(cohort), _bounds(cohort), _adjustments(cohort)])):
+        found.append(Paragraph(text))
     if counts.invalid:
         found.append(_invalid(cohort))
     if any(each.coverage.n > counts.scored for each in results.models):

@@ -31,7 +31,7 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     return [
         Title(title, kicker, subtitle, list(params.about.items()), brand.logo, brand.colour),
         Heading("Summary"),
-        Facts([("Event", params.event.statement), ("Records", _records(cohort))]),
+        Facts([("Event", params.event.statement), ("Records", _records(cohort)), *_event_rate(cohort)]),
         *_findings(cohort),
         KeyFigures(_key_figures(cohort)),
         *summary_picture.blocks(cohort),
@@ -74,13 +74,12 @@ def _key_figures(cohort: EvaluatedCohort) -> list[tuple[str, str, str]]:
     span = interval(model.brier).replace(" ", _NO_BREAK)
     default = ", a default" if baseline.kind == "default" else ""
     ours, theirs = told_apart(model.brier.value, baseline.brier.value)
-    figures = [
-        ("Brier score", ours, "the error: lower is better" + (f" ({span})" if span else "")),
+    return [
+        ("Brier score", ours, "lower is better" + (f" ({span})" if span else "")),
         ("Baseline", theirs, baseline_label(baseline.name, baseline.kind) + default),
         _skill(cohort),
         scored,
     ]
-    return [*figures, _event_rate(cohort)] if cohort.has_event_rate else figures
 
 
 def _skill(cohort: EvaluatedCohort) -> tuple[str, str, str]:
@@ -92,11 +91,14 @@ def _skill(cohort: EvaluatedCohort) -> tuple[str, str, str]:
     return "Skill", percent(skill.value), meaning + (f" ({span})" if span else ", on these records alone")
 
 
-def _event_rate(cohort: EvaluatedCohort) -> tuple[str, str, str]:
+def _event_rate(cohort: EvaluatedCohort) -> list[tuple[str, str]]:
+    if not (cohort.has_score and cohort.has_event_rate):
+        return []
     results = cohort.results
-    events = counted(results.counts.events, "event") + (", weighted" if results.uncertainty.weighted else "")
-    forecast = percent(cohort.model.mean_forecast.value)
-    return "Event rate", percent(results.prevalence.value), f"{events}; {forecast}{_NO_BREAK}was{_NO_BREAK}forecast"
+    rate, forecast = percent(results.prevalence.value), percent(cohort.model.mean_forecast.value)
+    basis = " by weight" if results.uncertainty.weighted else ""
+    events = counted(results.counts.events, "event")
+    return [("Event rate", f"{rate} of the scored records{basis} ({events}), against {forecast} forecast.")]
 
 
 def _records(cohort: EvaluatedCohort) -> str:

@@ -17,7 +17,7 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
         ("Difference", "From the baseline, paired", cohort.headline.difference, signed),
         ("Skill", "1 − score ÷ the baseline’s", cohort.headline.skill, score),
         ("Log loss", "Punishes confident errors", model.log_loss, score),
-        ("AUC", "Pairs in the right order", model.auc, area),
+        ("AUC", "Pairs in order; ties count half", model.auc, area),
         ("Average precision", "Mean precision at each event", model.average_precision, area),
         ("Observed to expected", "Event rate ÷ mean forecast", model.observed_to_expected, area),
         ("Calibration slope", "On the forecast’s log odds", model.slope, area),
@@ -34,7 +34,7 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     ]
     note = "results.json holds every figure at full precision, for every model."
     if cohort.has_intervals:
-        note = f"A dash marks what is not given for that statistic. {note}"
+        note = f"A dash marks what is not given. {note}"
         columns += [
             Column("Standard error", [score(each.se) for *_, each, _ in statistics]),
             Column(f"{cohort.level} interval", [interval(each, write) or ABSENT for *_, each, write in statistics]),
@@ -45,7 +45,7 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
             " Standard errors come from influence functions, and intervals use Student’s t on at most "
             f"{counted(freedom, 'degree')} of freedom. The p-values are two-sided and not adjusted for their number: "
             "they test the slope and observed to expected against 1, and the others against 0. Verdicts on several "
-            "groups or models use Holm’s adjustment. docs/methods.md in brier-report gives each method."
+            "groups or models use Holm’s adjustment."
         )
     table = table_of(f"Statistics of {named(model.name)}", *columns, note=note, sortable=False)
     return [Heading("Appendix"), table, *([_parts(results.models)] if len(results.models) > 1 else [])]

@@ -11,9 +11,8 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     if not (model.curves and (roc := model.curves.roc) and (precision := model.curves.precision_recall)):
         return []
     text = (
-        f"The AUC is {in_prose(model.auc, area, 0.5)}: how often an event got a higher forecast than a non-event, with "
-        "ties counting half. 0.5 is no better than chance, and 1 is a perfect order. It judges only the order of the "
-        "forecasts, and not whether their values are right."
+        f"The AUC is {in_prose(model.auc, area, 0.5)}: how often an event got a higher forecast than a non-event. 0.5 "
+        "is chance, and 1 is perfect. It judges only the forecasts’ order, and not their values."
     )
     if len(roc.x) <= 2:  # the diagonal
         return [Heading("Discrimination"), Paragraph(text)]

@@ -1,7 +1,7 @@
 """Whether a recalibration would have helped on records that it had not seen."""
 
 from brier_report.presentation.blocks import Block, Column, Heading, Paragraph, table_of
-from brier_report.presentation.columns import estimates
+from brier_report.presentation.columns import estimates, figures
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import ABSENT, signed
 from brier_report.results import Recalibrated
@@ -38,7 +38,7 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
             Column("Model", names, "l") if len(cohort.results.models) > 1 else None,
             Column("Method", [each.method.capitalize() for each in tried], "l"),
             Column("Fitted on", [_source(cohort, each) for each in tried], "l"),
-            estimates("Score", [each.brier for each in tried]),
+            figures("Score", [each.brier.value for each in tried]),
             estimates("Change", [each.difference for each in tried], signed, 0),
             Column("Reading", [_reading(each) for each in tried], "l"),
             note=note,

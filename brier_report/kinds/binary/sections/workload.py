@@ -1,6 +1,6 @@
 """How many events the forecasts expected, and how many the pending records should bring."""
 
-from brier_report.base.text import counted, named
+from brier_report.base.text import counted, joined, named
 from brier_report.presentation.blocks import Block, Heading, Paragraph, Table
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import ABSENT, amount, in_prose, interval, percent, ratio
@@ -11,10 +11,13 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     results = cohort.results
     if not results.pending:
         return []
-    found: list[Block] = [Heading("Expected workload"), Paragraph(_coming(cohort))]
-    if cohort.has_score:
-        found.append(Paragraph(_so_far(cohort)))
-    return found + [_table(cohort, column) for column in dict.fromkeys(line.column for line in results.workload)]
+    paragraphs = [_coming(cohort), *([_so_far(cohort)] if cohort.has_score else [])]
+    weak = {column for each in results.findings if each.code == "weak_group" for column in each.where or ()}
+    columns = dict.fromkeys(line.column for line in results.workload)
+    if biased := [named(column) for column in columns if column and column in weak]:
+        paragraphs[0] += f" The count is not split by {joined(biased, 'or')}: a weak group has a bias of its own."
+    tables = [_table(cohort, column) for column in columns if column not in weak]
+    return [Heading("Expected workload"), *map(Paragraph, paragraphs), *tables]
 
 
 def _adjustment(cohort: EvaluatedCohort) -> Adjustment | None:

@@ -16,7 +16,7 @@ from brier_report.evidence.evidence import Evidence
 from brier_report.export.html import fragment
 from brier_report.export.outputs import Output, Outputs
 from brier_report.kinds import kind_of
-from brier_report.presentation.blocks import Block, Chart, Figures, as_data
+from brier_report.presentation.blocks import Block, Chart, Figures, to_show
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.results import Estimate, Finding, Model, Results
 
@@ -178,7 +178,7 @@ class Report:
         return self._outputs.for_archive()
 
     def _repr_html_(self) -> str:
-        return fragment([as_data(block) for block in self._blocks], with_style=True)
+        return fragment(to_show(self._blocks), with_style=True)
 
     def __repr__(self) -> str:
         counts = self.results.counts

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from brier_report.export.html import fragment
-from brier_report.presentation.blocks import BLOCKS_MIME, RESULTS_MIME, Block, as_data
+from brier_report.presentation.blocks import BLOCKS_MIME, RESULTS_MIME, Block, to_show
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 
 
@@ -38,7 +38,7 @@ class Outputs:
         return hashlib.sha256(self.results_json.encode()).hexdigest()
 
     def section(self, name: str, write: Callable[[EvaluatedCohort], list[Block]]) -> Output:
-        data = [as_data(block) for block in write(self.cohort)]
+        data = to_show(write(self.cohort))
         blocks = json.dumps({"results_sha256": self._digest, "blocks": data}, ensure_ascii=False)
         shown = fragment(data, with_style=name == "summary")
         return Output({"text/plain": f"<section {name}>", "text/html": shown, BLOCKS_MIME: blocks})

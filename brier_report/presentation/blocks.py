@@ -190,9 +190,14 @@ class Figures:
     """One figure, or two side by side."""
 
     figures: Sequence[Chart | Picture]
+    is_spare: bool = False  # it would repeat another, so only `Report.figure` gives it
 
 
 Block = Title | Heading | Paragraph | Bullets | Note | Findings | Facts | KeyFigures | Table | Code | Figures | Slider
+
+
+def to_show(blocks: Sequence[Block]) -> list[dict[str, Any]]:
+    return [as_data(block) for block in blocks if not (isinstance(block, Figures) and block.is_spare)]
 
 
 def as_data(block: Block) -> dict[str, Any]:

@@ -47,7 +47,7 @@ def score(value: float | None, *, more: int = 0) -> str:
     """Four decimals, and more where those would leave under three digits."""
     if value is None:
         return ABSENT
-    if value and not 1e-7 <= abs(value) < 1e6:
+    if value and not 1e-12 <= abs(value) < 1e6:
         return _minus(f"{value:.{2 + more}e}")
     places = 4 if not value or abs(value) >= 0.001 else 2 - math.floor(math.log10(abs(value)))
     return _minus(f"{value + 0:.{places + more}f}")

@@ -83,6 +83,13 @@ def test_the_picture_shows_the_weak_segment_among_the_others():
     assert bars(report_of("low_in_west", segments="shop")) == expected
 
 
+@pytest.mark.parametrize(("forecasts", "is_shown"), [("low_in_west", False), ("true", True)])
+def test_segments_that_the_picture_shows_are_not_drawn_again_but_can_be_asked_for(forecasts, is_shown):
+    report = report_of(forecasts, segments="shop")
+    assert any(block["kind"] == "figures" for block in blocks_of(report, "segments")) == is_shown
+    assert "segments:shop" in report.figure_names
+
+
 def test_the_picture_shows_a_weak_period_against_the_rest():
     p, y, april = world()["low_in_april"], world()["y"], np.array(world()["at"]) == "2026-04-15"
     drawn = bars(report_of("low_in_april", issued_at="at"))
@@ -108,6 +115,12 @@ def test_many_records_left_out_are_a_warning_on_the_first_page(void, is_on_the_p
     report = evaluate(probability=[0.5] * (40 + void), outcome=["0", "1"] * 20 + ["x"] * void, void="x")
     assert ("does not speak for them" in text_of(report, "summary")) == is_on_the_page
     assert text_of(report, "limitations").count("does not speak for them") == 1
+
+
+@pytest.mark.parametrize(("forecasts", "is_split"), [("low_in_west", False), ("true", True)])
+def test_the_workload_is_not_split_by_a_column_with_a_weak_group(forecasts, is_split):
+    text = text_of(report_of(forecasts, "open", segments="shop"), "expected_workload")
+    assert ("Expected events by “shop”" in text, "not split by “shop”" in text) == (is_split, not is_split)
 
 
 def test_the_ledger_names_the_void_words_and_links_each_status_that_occurs():

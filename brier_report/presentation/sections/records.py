@@ -81,13 +81,13 @@ def _set_aside(cohort: EvaluatedCohort) -> list[str]:
 
 def _ledger(cohort: EvaluatedCohort) -> Table:
     lines, total = cohort.results.ledger, cohort.results.counts.records
-    ids = [_examples(line) for line in lines]
+    ids, sizes = [_examples(line) for line in lines], [line.n for line in lines]
     return table_of(
         "The ledger",
         Column("Status", [line.status.replace("_", " ").capitalize() for line in lines], "l", footer="Total"),
         Column("Reason", [_reason(cohort, line) for line in lines], "l"),
-        Column("Records", [f"{line.n:,}" for line in lines], footer=f"{total:,}"),
-        Column("Share", [percent(line.n / total) for line in lines], footer=percent(1)),
+        Column("Records", [f"{line.n:,}" for line in lines], footer=f"{total:,}", values=sizes),
+        Column("Share", [percent(line.n / total) for line in lines], footer=percent(1), values=sizes),
         Column("Ids" if cohort.manifest.has_ids else "Rows", ids, "l") if any(ids) else None,
         note="worksheet.csv lists every record with its status.",
         links=[f"records.html#status={line.status}" for line in lines],

@@ -8,6 +8,7 @@ from brier_report.presentation.blocks import Block, Chart, Column, Figures, Head
 from brier_report.presentation.columns import figures
 from brier_report.presentation.figures import groups
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.sections.summary_picture import drawn_column
 from brier_report.presentation.small_segments import FEWEST_RECORDS, pooled
 from brier_report.presentation.words import Format, area, percent, ratio, score
 from brier_report.results import Bounds, Segment
@@ -47,7 +48,7 @@ def _of_column(cohort: EvaluatedCohort, column: str, members: list[Segment]) -> 
         return [Paragraph(f"{text}, too few to compare. results.json has their figures.")]
     found: list[Block] = [Heading(f"By {column}", level=2)]
     if any(each.brier.low is not None for each in rows):
-        found.append(Figures([_chart(cohort, column, rows)]))
+        found.append(Figures([_chart(cohort, column, rows)], is_spare=column == drawn_column(cohort)))
     return [*found, table(cohort, f"Segments of {named(column)}", column, rows)]
 
 

@@ -36,21 +36,37 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     return [Figures([Chart("summary", lambda: forecast_and_outcome(shown, grouping), caption, alt)])]
 
 
+def drawn_column(cohort: EvaluatedCohort) -> str | None:
+    """The column of segments that the picture shows, if one of them is the worst fault of calibration."""
+    faults = _faults(cohort)
+    if not (faults and _is_biased_group(faults[0]) and cohort.has_intervals):
+        return None
+    columns = (each.column for each in cohort.model.segments if faults[0].where == {each.column: each.value})
+    return next((column for column in columns if column != cohort.params.band_column), None)
+
+
+def _faults(cohort: EvaluatedCohort) -> list[Finding]:
+    return [each for each in cohort.results.findings if each.code in ("weak_group", *get_args(Miscalibration))]
+
+
+def _is_biased_group(finding: Finding) -> bool:
+    return finding.code == "weak_group" and finding.cause in ("too_low", "too_high")
+
+
 def _groups(cohort: EvaluatedCohort) -> tuple[str, list[Pair]]:
     """The axis's label and its pairs: weak groups, if one is the worst fault of calibration, and otherwise bands."""
-    model, column = cohort.model, cohort.params.band_column
-    faults = [each for each in cohort.results.findings if each.code in ("weak_group", *get_args(Miscalibration))]
-    biased = [each for each in faults if each.code == "weak_group" and each.cause in ("too_low", "too_high")]
+    model, grades, faults = cohort.model, cohort.params.band_column, _faults(cohort)
+    biased = [each for each in faults if _is_biased_group(each)]
     places = [each.where for each in biased]
+    if column := drawn_column(cohort):
+        return f"Records by {named(column)}", _of_segments(model.segments, column, places)
     worst = faults[0] if faults else None
-    if worst and worst.where and worst.records and list(worst.where) != [column]:
-        if worst not in biased:  # its totals may agree, so only its bands show the fault
-            return f"Only {group_name(worst)}, by {_GIVEN}", _of_bands(worst.records.bands, None, [])
-        for segment in model.segments:
-            if worst.where == {segment.column: segment.value}:
-                return f"Records by {named(segment.column)}", _of_segments(model.segments, segment.column, places)
+    if not (worst and worst.where and worst.records) or list(worst.where) == [grades]:
+        return f"Records by {named(grades) if grades else _GIVEN}", _of_bands(model.bands, grades, places)
+    if worst in biased:
         return "", _against_the_rest(biased)
-    return f"Records by {named(column) if column else _GIVEN}", _of_bands(model.bands, column, places)
+    # This group's totals may agree, so only its bands show the fault.
+    return f"Only {group_name(worst)}, by {_GIVEN}", _of_bands(worst.records.bands, None, [])
 
 
 def _of_bands(bands: Sequence[Band], column: str | None, weak: Sequence[object]) -> list[Pair]:

@@ -1,7 +1,8 @@
 """How many events the forecasts expected, and how many the pending records should bring."""
 
 from brier_report.base.text import counted, joined, named
-from brier_report.presentation.blocks import Block, Heading, Paragraph, Table
+from brier_report.presentation.blocks import Block, Column, Heading, Paragraph, Table, table_of
+from brier_report.presentation.columns import figures
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import ABSENT, amount, in_prose, interval, percent, ratio
 from brier_report.results import Adjustment, CertainForecasts, Estimate
@@ -107,18 +108,20 @@ def _table(cohort: EvaluatedCohort, column: str | None) -> Table:
     lines = [line for line in cohort.results.workload if line.column == column]
     is_adjusted = _adjustment(cohort) is not None
     leading = [line.adjusted if is_adjusted else line.expected for line in lines]
-    cells = {
-        "Pending": [f"{line.pending:,}" for line in lines],
-        "Expected events": [amount(each.value) for each in leading],
-    }
-    if any(each.low is not None for each in leading):
-        cells[f"{cohort.level} range"] = [interval(each, amount) or ABSENT for each in leading]
-    note = ""
-    if is_adjusted:
-        cells["Plain sum"] = [amount(line.expected.value) for line in lines]
-        note = "Every row has the whole cohort’s correction, so the rows add up to its total."
-        if column:
-            note += " A segment with a bias of its own can fall outside its range."
-    rows = [list(row) for row in zip((line.value for line in lines), *cells.values(), strict=True)]
-    caption = f"Expected events by {named(column) if column else 'when the window ends'}"
-    return Table(caption, [column or "Window ends", *cells], "l" + "r" * len(cells), rows, note)
+    ranges = Column(
+        f"{cohort.level} range",
+        [interval(each, amount) or ABSENT for each in leading],
+        values=[each.low for each in leading],
+    )
+    note = "Every row has the whole cohort’s correction, so the rows add up to its total." if is_adjusted else ""
+    if is_adjusted and column:
+        note += " A segment with a bias of its own can fall outside its range."
+    return table_of(
+        f"Expected events by {named(column) if column else 'when the window ends'}",
+        Column(column or "Window ends", [line.value for line in lines], "l"),
+        Column("Pending", [f"{line.pending:,}" for line in lines], values=[line.pending for line in lines]),
+        figures("Expected events", [each.value for each in leading], amount),
+        ranges if any(each.low is not None for each in leading) else None,
+        figures("Plain sum", [line.expected.value for line in lines], amount) if is_adjusted else None,
+        note=note,
+    )

@@ -67,7 +67,9 @@ def test_the_notebook_is_one_that_papermill_ran(teaching):
 
 
 def test_the_pdf_is_archival_and_navigable(tmp_path, study):
-    params = study(orders(), segments=[{"column": "id"}], forecasts={"probability": ["p", "q"]})
+    header, *lines = orders(4000).splitlines()
+    data = "\n".join([f"{header},route", *(f"{line},r{place // 25}" for place, line in enumerate(lines))])
+    params = study(data, segments="route", forecasts={"probability": ["p", "q"]})
     archive = brier_report.run(params, tmp_path).cohorts[0].path
     pdf = pypdf.PdfReader(archive / "report.pdf")
     assert re.search(rb"pdfaid:part>2<.*pdfaid:conformance>A<", pdf.xmp_metadata.stream.get_data(), re.DOTALL)
@@ -83,7 +85,7 @@ def test_the_pdf_is_archival_and_navigable(tmp_path, study):
     ]
     pages = [" ".join(page.extract_text().split()) for page in pdf.pages]
     assert all(f"{number} / {len(pages)}" in text for number, text in enumerate(pages, start=1))
-    assert sum("Skill AUC" in text for text in pages) > 3  # the header of the long table, on each of its pages
+    assert sum("route Records" in text for text in pages) > 2  # the header of the long table, on each of its pages
     fonts = {font.get_object()["/BaseFont"] for font in pdf.pages[0]["/Resources"]["/Font"].values()}
     assert any("DejaVuSans" in font for font in fonts)
 

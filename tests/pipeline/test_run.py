@@ -67,8 +67,8 @@ def test_the_notebook_is_one_that_papermill_ran(teaching):
 
 
 def test_the_pdf_is_archival_and_navigable(tmp_path, study):
-    header, *lines = orders(4000).splitlines()
-    data = "\n".join([f"{header},route", *(f"{line},r{place // 25}" for place, line in enumerate(lines))])
+    header, *lines = orders(5600).splitlines()
+    data = "\n".join([f"{header},route", *(f"{line},r{place // 35}" for place, line in enumerate(lines))])
     params = study(data, segments="route", forecasts={"probability": ["p", "q"]})
     archive = brier_report.run(params, tmp_path).cohorts[0].path
     pdf = pypdf.PdfReader(archive / "report.pdf")

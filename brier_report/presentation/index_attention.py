@@ -8,7 +8,7 @@ from brier_report.presentation.blocks import Block, Column, Heading, Paragraph, 
 from brier_report.presentation.headline import CohortSummary
 from brier_report.presentation.words import level_name
 
-_MOST_LISTED = 15
+_MOST_LISTED = 10
 
 
 def needs_attention(cohort: CohortSummary) -> bool:

@@ -75,7 +75,7 @@ def _key_figures(cohort: EvaluatedCohort) -> list[tuple[str, str, str]]:
     default = ", a default" if baseline.kind == "default" else ""
     ours, theirs = told_apart(model.brier.value, baseline.brier.value)
     return [
-        ("Brier score", ours, "lower is better" + (f" ({span})" if span else "")),
+        ("Brier score", ours, "average squared error: lower is better" + (f" ({span})" if span else "")),
         ("Baseline", theirs, baseline_label(baseline.name, baseline.kind) + default),
         _skill(cohort),
         scored,

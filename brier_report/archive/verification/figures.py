@@ -32,6 +32,8 @@ class _Difference:
 def check_figures(filed: Any, fresh: Any, made_by: Mapping[str, str], found: Verification) -> None:
     changes = releases.changes_since(made_by.get("brier-report"))
     methods = (*changes.methods, *_rejudged(filed.get("criteria", []), fresh["criteria"], changes))
+    if releases.matches("models.0.bands", changes.reordered):
+        _put_grades_in_filed_order(filed, fresh)
     faults, changed, redrawn = [], set(), False
     for each in _differences(filed, fresh, ()):
         if each.filed is _ABSENT and releases.matches(each.path, changes.added):
@@ -54,6 +56,12 @@ def check_figures(filed: Any, fresh: Any, made_by: Mapping[str, str], found: Ver
     if not faults:
         which = "every other figure" if changed or redrawn else "every figure"
         found.checked.append(f"{which} agrees with a fresh evaluation of records.parquet")
+
+
+def _put_grades_in_filed_order(filed: Any, fresh: Any) -> None:
+    for was, now in zip(filed.get("models", []), fresh["models"], strict=False):
+        places = {band.get("name"): place for place, band in enumerate(was.get("bands", []))}
+        now["bands"].sort(key=lambda band: places.get(band["name"], 0))
 
 
 def _rejudged(filed: list[Any], fresh: list[Any], changes: releases.Changes) -> Iterator[str]:

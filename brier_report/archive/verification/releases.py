@@ -17,6 +17,7 @@ class Changes:
     added: tuple[str, ...] = ()  # keys that earlier archives lack
     added_to_evidence: tuple[str, ...] = ()  # the same, for params.yaml and manifest.json
     methods: tuple[str, ...] = ()  # figures that are now worked out in another way
+    reordered: tuple[str, ...] = ()  # lists whose entries now come in another order
     withheld: tuple[str, ...] = ()  # figures that are given in other cases, but are the same where both give them
     criteria: tuple[str, ...] = ()  # statistics whose criteria may now be judged otherwise
     files: tuple[str, ...] = ()  # those that the same figures no longer rebuild
@@ -64,6 +65,7 @@ RELEASES = {
             "uncertainty.(degrees_of_freedom|why_none)",
         ),
         criteria=("*.(se|low|high|p_value)",),
+        reordered=("models.*.bands",),
         withheld=("**.se", f"**.{_INFERENCE}"),
         files=("report.ipynb", "report.html", "report.pdf", "index.html"),
         columns=("verdict", "problems", "findings", "first_finding"),

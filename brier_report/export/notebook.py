@@ -11,7 +11,7 @@ from brier_report.export.document import Data, assemble
 from brier_report.presentation.blocks import BLOCKS_MIME, RESULTS_MIME, Block, Code, Figures, Picture, as_data
 
 NOTEBOOK_ONLY = "notebook-only"
-CODE_HIDDEN = "code-hidden"
+_CODE_HIDDEN = {"code-hidden", "parameters", "injected-parameters"}  # the last two only say which archive to open
 
 _PLOT_OBJECT = re.compile(r"(array\()?[\[(]*(<Axes|<Figure|<[\w.]+ (object )?at 0x|Text\()")
 
@@ -40,7 +40,7 @@ def _cells(notebook: Any) -> Iterator[tuple[str, list[Data]]]:
         elif cell.cell_type == "code":
             shown = [block for output in cell.outputs for block in _output(output, cell)]
             is_empty_section = not shown and any(BLOCKS_MIME in output.get("data", {}) for output in cell.outputs)
-            yield "" if is_empty_section or CODE_HIDDEN in tags else cell.source, shown
+            yield "" if is_empty_section or _CODE_HIDDEN.intersection(tags) else cell.source, shown
 
 
 def _output(output: Any, cell: Any) -> list[Data]:

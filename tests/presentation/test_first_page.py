@@ -140,7 +140,7 @@ def test_the_template_offers_only_code_that_checks_something():
         assert ("code-hidden" in cell["metadata"].get("tags", [])) != ("assert " in cell["source"])
 
 
-@pytest.mark.parametrize(("tags", "code"), [([], ["print(1)"]), (["code-hidden"], [])])
+@pytest.mark.parametrize(("tags", "code"), [([], ["print(1)"]), (["code-hidden"], []), (["parameters"], [])])
 def test_a_cell_can_hide_its_code(tags, code):
     from nbformat import v4
 

@@ -24,7 +24,7 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     shown = [each for each in large if each in kept]
     if not shown:
         return []
-    caption = "The bars should be level."
+    caption = "Each pair should be level."
     if any(each.rate.low is not None for each in shown):
         caption += f" Thin lines, where drawn, are {cohort.level} intervals."
     if any(each.is_marked for each in shown):

@@ -10,6 +10,8 @@ import pytest
 
 import brier_report
 
+pytestmark = pytest.mark.whole_run
+
 PARAMS = """
 event: {statement: It rains}
 forecasts: {path: NAME.csv, id: day, probability: p}

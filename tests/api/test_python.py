@@ -16,6 +16,8 @@ from support.reports import orders
 
 import brier_report
 
+pytestmark = pytest.mark.quick
+
 P, Y = [0.1, 0.8, 0.6, 0.3], [0, 1, 1, 0]
 
 

@@ -64,6 +64,7 @@ def test_the_table_of_releases_has_this_one():
 
 
 @pytest.mark.parametrize("packed", PACKED, ids=lambda path: path.name)
+@pytest.mark.whole_run
 def test_runs_of_earlier_releases_verify_and_their_notebooks_run(packed, tmp_path):
     unpack(packed, tmp_path)
     assert [faults(tmp_path / name, rerun=True) for name in ("plain", "weighted", "serial")] == ["", "", ""]

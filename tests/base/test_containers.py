@@ -8,6 +8,8 @@ import pytest
 from brier_report.base import database, machine
 from brier_report.pipeline.job import default_jobs
 
+pytestmark = pytest.mark.quick
+
 GIB = 2**30
 VERSION_1 = "4:memory:/docker/a\n3:cpuset:/\n2:cpu,cpuacct:/docker/a\n0::/\n"
 

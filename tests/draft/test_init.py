@@ -7,6 +7,8 @@ from support.studies import FOUR_RECORDS, command
 from brier_report import InputError, check
 from brier_report.draft.propose import propose
 
+pytestmark = pytest.mark.quick
+
 STATED = {"event.statement": "It happens"}
 
 

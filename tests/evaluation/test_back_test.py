@@ -12,6 +12,8 @@ from brier_report.stats.events import Events
 from brier_report.stats.sample import Sample
 from brier_report.stats.uncertainty import Plan
 
+pytestmark = pytest.mark.quick
+
 
 def grade(n, events, p):
     return grades.tested(Band(p, p, "A", n, events, 1.0, p, NOT_GIVEN))

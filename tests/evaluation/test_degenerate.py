@@ -17,6 +17,8 @@ from brier_report.stats.logistic import Regression
 from brier_report.stats.sample import Sample, ScoredEvents
 from brier_report.stats.uncertainty import Plan, ones
 
+pytestmark = pytest.mark.quick
+
 EDGES = [0, 1, 0.5, 0.3, 0.30000000000000004, 5e-324, 1e-300, 1e-160, 1e-99, 1e-17, 1 - 1e-16, 1 - 1e-15]
 WEIGHTS = [0, 1e-50, 1e-9, 1, 3, 1e9, 1e50]
 EVERYTHING = {"segments": ["kind"], "thresholds": [0, 0.3, 1], "recalibrate": ["platt", "isotonic"]}

@@ -16,6 +16,8 @@ from brier_report.presentation.units import Unit
 from brier_report.results import Bounds
 from brier_report.stats.repeats import are_repeated, move_together
 
+pytestmark = pytest.mark.quick
+
 HEADLINES = {"beats_baseline", "worse_than_baseline", "no_clear_difference", "too_few_events"}
 ORDERS = {"statement": "It comes back", "unit": "An order"}
 

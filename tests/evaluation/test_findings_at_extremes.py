@@ -8,6 +8,8 @@ from support.samples import scored
 from brier_report.stats.slices import Column, weak_slices
 from brier_report.stats.tilts import tilted_slices
 
+pytestmark = pytest.mark.quick
+
 FORECASTS = ([0.0], [1.0], [0.0, 1.0], [0.0, 0.3, 1.0], [1e-300, 1e-9], [0.5], [1e-12, 0.5, 1 - 1e-12], [0.1, 0.9])
 RATES = (0, 0.01, 0.5, 1)
 

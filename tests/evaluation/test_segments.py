@@ -14,6 +14,8 @@ from brier_report.presentation.sections import over_time
 from brier_report.presentation.sections import segments as segments_section
 from brier_report.stats.calibration import observed_to_expected
 
+pytestmark = pytest.mark.quick
+
 
 @designs
 def test_segments_match_their_own_rows_and_add_up(keys):

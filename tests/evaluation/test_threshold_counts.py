@@ -6,6 +6,8 @@ import pytest
 
 import brier_report
 
+pytestmark = pytest.mark.quick
+
 
 @pytest.mark.parametrize("weight", [None, "w"])
 @pytest.mark.parametrize("highest", [30, 37, 100])

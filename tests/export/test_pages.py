@@ -17,6 +17,8 @@ from brier_report.presentation.blocks import Heading, Paragraph, Slider, Span, T
 from brier_report.presentation.figures import groups, style
 from brier_report.results import Estimate
 
+pytestmark = pytest.mark.quick
+
 PICTURE = {"image/svg+xml": '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'}
 
 

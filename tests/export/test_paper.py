@@ -20,6 +20,8 @@ from brier_report.export import word
 from brier_report.export.document import assemble
 from brier_report.presentation.blocks import FindingItem, Findings, Heading, Table, as_data
 
+pytestmark = pytest.mark.whole_run
+
 HOSTILE = '</w:t><w:fldSimple w:instr="DATE"/> &amp; #emph[x] {PAGE}'
 PLOT = "import matplotlib.pyplot as plt\nplt.plot([1, 2]);"
 

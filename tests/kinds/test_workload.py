@@ -12,6 +12,8 @@ import brier_report
 from brier_report.kinds.binary.sections import workload
 from brier_report.presentation.blocks import Table
 
+pytestmark = pytest.mark.quick
+
 
 def year(bias, size=600, seed=0):
     """Eleven scored months and a pending one. `bias` gives each month's true log odds less the forecasts'."""

@@ -9,6 +9,8 @@ from support.samples import text_of
 import brier_report
 from brier_report.kinds.binary.sections import workload
 
+pytestmark = pytest.mark.quick
+
 
 def reported(*groups):
     """Each group is a forecast, and its numbers of events, non-events and pending records."""

@@ -15,6 +15,8 @@ from brier_report import InputError
 from brier_report.params import schema
 from brier_report.params.files import dump_params, load_params, make_params
 
+pytestmark = pytest.mark.quick
+
 LEAST = "event:\n  statement: It rains\nforecasts:\n  path: d.csv\n  probability: p\noutcomes:\n  outcome: y\n"
 
 

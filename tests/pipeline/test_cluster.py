@@ -11,6 +11,8 @@ from support.reports import contents, orders
 
 import brier_report
 
+pytestmark = pytest.mark.whole_run
+
 pytest.importorskip("distributed")
 
 

@@ -22,6 +22,8 @@ from brier_report.presentation import words
 from brier_report.presentation.headline import Headline
 from brier_report.results import Estimate
 
+pytestmark = pytest.mark.quick
+
 PLAN = {"baselines": [{"name": "Plan", "constant": 0.3}]}
 HALF = {"baselines": [{"name": "Coin", "constant": 0.5}]}
 PLATT, SHOPS, DATED = {"recalibrate": "platt"}, {"segments": "shop"}, {"issued_at": "at"}

@@ -10,6 +10,8 @@ from brier_report.pipeline.finished import CohortRun
 from brier_report.presentation.headline import Headline
 from brier_report.presentation.index_figures import figure_sections
 
+pytestmark = pytest.mark.quick
+
 # 100 records at 0.1, of which 30 are events, and 100 at 0.6, of which 90 are. The rival says 0.3 and 0.9.
 STEPS = {"p": [0.1] * 100 + [0.6] * 100, "q": [0.3] * 100 + [0.9] * 100, "y": [1] * 30 + [0] * 70 + [1] * 90 + [0] * 10}
 

@@ -18,6 +18,8 @@ from brier_report.presentation.criterion_words import in_words
 from brier_report.results import Judgement
 from brier_report.study.dry_run import DryRun
 
+pytestmark = pytest.mark.quick
+
 UNMET = {"criteria": [{"statistic": "skill.low", "min": 0.9}]}
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 from dataclasses import replace
 
+import pytest
 from support.truths import report_of
 
 from brier_report.archive.run_index import summary_csv
@@ -12,6 +13,8 @@ from brier_report.kinds.binary import BINARY
 from brier_report.presentation import index
 from brier_report.presentation.blocks import Heading, Paragraph, Table
 from brier_report.presentation.headline import CohortSummary, Headline
+
+pytestmark = pytest.mark.quick
 
 
 def headline(forecasts, **keys):

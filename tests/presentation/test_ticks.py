@@ -16,6 +16,8 @@ from support.truths import report_of
 from brier_report import evaluate
 from brier_report.presentation.figures.style import house_style
 
+pytestmark = pytest.mark.quick
+
 
 def texts(figure):
     return [text.get_text() for text in BeautifulSoup(figure.svg(), "html.parser").select("text")]

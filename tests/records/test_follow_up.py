@@ -9,6 +9,8 @@ from support.studies import ANY_INVALID, fates
 
 from brier_report import InputError, evaluate, open_report
 
+pytestmark = pytest.mark.quick
+
 DATED = {"issued_at": "at"}
 EVENTS_ONLY = {"path": "o.csv", "outcome": None, "occurred_at": "on", "absent": "negative"}
 

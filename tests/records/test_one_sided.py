@@ -8,6 +8,8 @@ import yaml
 
 from brier_report import InputError, check, evaluate
 
+pytestmark = pytest.mark.quick
+
 EVENTS = {"path": "o.csv", "outcome": None, "occurred_at": "on", "absent": "negative"}
 YEAR = {"event": {"horizon": "365d"}, "as_of": "2027-12-31", "forecasts": {"issued_at": "at"}}
 

@@ -13,6 +13,8 @@ import brier_report
 from brier_report import InputError, evaluate, open_report
 from brier_report.evidence.statuses import REASONS, STATUSES
 
+pytestmark = pytest.mark.quick
+
 
 def test_the_first_status_that_applies(study):
     data = "id,p,y,w\n,.5,1,1\n,.5,1,1\na,x,tie,1\nb,,tie,1\nc,.5,tie,1\nd,.5,NA,1\ne,.5,1,1\nf,,odd,1\ng,.5,1,-1\n"

@@ -17,6 +17,8 @@ from support.tables import OBJECTS, ROWS, parquet, workbook
 
 from brier_report import InputError, evaluate, open_report
 
+pytestmark = pytest.mark.quick
+
 IDS = ["R1", "R2", "R3", "R4"]
 FRAME = pd.DataFrame(OBJECTS)
 LINES = "".join(json.dumps(row) + "\n" for row in OBJECTS)

@@ -14,6 +14,8 @@ from brier_report import InputError, check, limits, open_report
 from brier_report.base.database import connect
 from brier_report.params.files import load_params
 
+pytestmark = pytest.mark.quick
+
 
 def refused(params, cause):
     with pytest.raises(InputError, match=cause):

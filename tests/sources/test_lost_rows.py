@@ -10,6 +10,8 @@ from support.tables import ROWS, ids, load, workbook
 
 from brier_report import InputError, open_report
 
+pytestmark = pytest.mark.quick
+
 COMPANIES = "id,p,y\nShell,0.2,0\nEni,0.3,1\nBP,0.1,0\n"
 
 

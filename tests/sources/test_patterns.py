@@ -9,6 +9,8 @@ from support.tables import load
 
 from brier_report import InputError
 
+pytestmark = pytest.mark.quick
+
 links = pytest.mark.skipif(os.name == "nt", reason="links need a privilege on Windows")
 
 

@@ -16,6 +16,8 @@ from support.tables import ids, load, parquet, workbook
 import brier_report
 from brier_report import InputError, evaluate, open_report
 
+pytestmark = pytest.mark.quick
+
 
 def sheet_of(write):
     """A workbook with the columns id, p, y and n from B2 on, whose cells under p are left to `write`."""

@@ -8,6 +8,8 @@ from support.tables import ids, load, workbook
 
 from brier_report import InputError
 
+pytestmark = pytest.mark.quick
+
 STATISTICS = {
     "Min": min,
     "Max": max,

@@ -34,6 +34,8 @@ from brier_report.stats.logistic import Regression, fit_line
 from brier_report.stats.sample import Sample, tied
 from brier_report.stats.stretches import Stretches
 
+pytestmark = pytest.mark.quick
+
 
 @weightings
 @pytest.mark.parametrize("places", [1, 12])
@@ -157,8 +159,9 @@ def test_bands_and_ece(weight, bands):
     frame = frame if weight else frame.assign(w=1)
     model = evaluated(frame, weight=weight, bands=bands).models[0]
     if bands == {"column": "kind"}:
-        labels = frame.kind
-        assert [band.name for band in model.bands] == ["a", "b", "c"]
+        by_risk = sorted("abc", key=lambda kind: np.average(frame.p, weights=frame.w * (frame.kind == kind)))
+        labels = frame.kind.map(by_risk.index)
+        assert [band.name for band in model.bands] == by_risk
     else:
         edges = np.arange(1, 10) / 10 if bands == 10 else bands
         if isinstance(bands, dict):
@@ -248,12 +251,13 @@ def section_text(frame, name):
 
 def test_the_body_of_the_report_says_how_many_certain_forecasts_were_wrong():
     frame = pd.DataFrame({"p": [1, 1, 0.9, 0.8] * 30, "y": [0, 1, 0, 1] * 30})
-    assert "infinite: 30 certain forecasts were wrong" in section_text(frame, "discrimination")
+    assert "infinite: 30 certain forecasts were wrong" in section_text(frame, "appendix")
+    assert "30 of the 60 records given 0% or 100% went the other way" in section_text(frame, "summary")
     assert "records that are not listed may contribute just as much" in section_text(frame, "contributions")
     assert "Here the odds were too high" in section_text(frame, "calibration")
 
 
 def test_distinct_forecasts_get_a_log_loss_and_no_note_on_ties():
     frame = forecasts(places=12)
-    assert f"Here it is {log_loss(frame.y, frame.p):.4f} (" in section_text(frame, "discrimination")
+    assert f"{log_loss(frame.y, frame.p):.4f}" in section_text(frame, "appendix")
     assert "not listed" not in section_text(frame, "contributions")

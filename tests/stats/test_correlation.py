@@ -10,6 +10,8 @@ from support.samples import evaluated, scored
 from brier_report.stats.calibration import observed_to_expected
 from brier_report.stats.correlation import Correlation
 
+pytestmark = pytest.mark.quick
+
 
 def copying(units, share, rng, p=0.2):
     """Each record takes its unit's draw with this chance, so two of one unit have a correlation of share²."""

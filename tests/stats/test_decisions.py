@@ -10,6 +10,8 @@ from support.samples import designs, error_of_mean, evaluated, forecasts, scored
 
 from brier_report.stats.pending import Luck, expected_events
 
+pytestmark = pytest.mark.quick
+
 
 @designs
 def test_rates_and_net_benefit(keys):

@@ -1,11 +1,14 @@
 """With few events, a few records make most of the variance of skill and of AUC."""
 
 import numpy as np
+import pytest
 from pytest import approx
 from support.samples import scored, stated_freedom
 
 from brier_report.stats.losses import Pair
 from brier_report.stats.ranking import auc
+
+pytestmark = pytest.mark.quick
 
 
 def test_the_degrees_of_freedom_count_the_records_that_make_the_variance():

@@ -18,6 +18,8 @@ import brier_report
 from brier_report.base.database import connect, literal
 from brier_report.evidence.exact import moments, readable
 
+pytestmark = pytest.mark.quick
+
 DATABASE = connect()
 
 

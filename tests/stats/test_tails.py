@@ -14,6 +14,8 @@ from brier_report.stats.logistic import Regression
 from brier_report.stats.losses import Pair
 from brier_report.stats.tails import gap_p_value
 
+pytestmark = pytest.mark.quick
+
 
 def two_sided(masses, count):
     return min(1, 2 * min(masses[: count + 1].sum(), masses[count:].sum()))

@@ -9,6 +9,8 @@ from PIL import Image
 from brier_report import InputError, limits
 from brier_report.study.brand import load_brand
 
+pytestmark = pytest.mark.quick
+
 SVG = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 3"><rect width="9" height="3"/></svg>'
 
 

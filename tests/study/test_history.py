@@ -9,6 +9,8 @@ from support.studies import write_study
 
 import brier_report
 
+pytestmark = pytest.mark.quick
+
 HEADER = "id,p,y,issued,occurred,region\n"
 EVALUATED = "n1,0.2,0,2025-06-01,,EU\nn2,0.7,1,2025-06-02,2025-06-03,US\nn3,0.5,0,2025-06-03,,Asia\n"
 WINDOW = {"event": {"horizon": "10d"}, "as_of": "2025-12-31"}

@@ -30,7 +30,7 @@ _COLUMNS = (
 def index_html(params: Params, cohorts: Sequence[CohortSummary], formats: Sequence[str]) -> bytes:
     report = next((layout.BY_FORMAT[name] for name in ("html", "pdf") if name in formats), layout.NOTEBOOK)
     blocks = index.blocks(params, kind_of(params).convention, cohorts, report, _brand(cohorts))
-    return html.page(assemble([("", [as_data(block) for block in blocks])])).encode()
+    return html.page(assemble([("", [as_data(block) for block in blocks])]), beside=[layout.SUMMARY]).encode()
 
 
 def summary_csv(params: Params, cohorts: Sequence[CohortSummary]) -> bytes:

@@ -8,11 +8,10 @@ from brier_report.base.text import counted, named
 from brier_report.presentation import criterion_words
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.units import Unit
-from brier_report.presentation.words import against, exact, group_name, percent, plain, told_apart
+from brier_report.presentation.words import FAULTS, against, exact, percent, plain, told_apart, when_issued
 from brier_report.results import Estimate, Finding, Model, Portion
 
-FAULTS = {"too_low": "too low", "too_high": "too high", "too_extreme": "too extreme", "too_cautious": "too cautious"}
-
+_GLOSSES = {"too_extreme": "overstate", "too_cautious": "understate"}
 _A_LITTLE = 0.15  # of the events, or of the non-events if they are fewer
 
 
@@ -164,7 +163,8 @@ def _ends(finding: Finding, cohort: EvaluatedCohort) -> str:
     highest, lowest = finding.highest, finding.lowest
     assert highest and lowest
     return (
-        f"of the {_unit(cohort).counted(highest.n)} rated most likely, {_rates(highest)}. "
+        f"they {_GLOSSES[finding.cause or finding.code]} the differences between {_unit(cohort).many}. "
+        f"Of the {highest.n:,} rated most likely, {_rates(highest)}. "
         f"Of the {lowest.n:,} rated least likely, {_rates(lowest)}.{_by_weight(cohort)}"
     )
 
@@ -190,7 +190,10 @@ def _rival(finding: Finding, cohort: EvaluatedCohort) -> _Words:
 def _weak_group(finding: Finding, cohort: EvaluatedCohort) -> _Words:
     records = finding.records
     assert records and finding.cause
-    claim = f"The {_forecasts(cohort)} are {FAULTS[finding.cause]} for {group_name(finding)}"
+    if when := when_issued(finding, cohort.params.forecasts.issued_at):
+        claim = f"The {_forecasts(cohort)} {when} are {FAULTS[finding.cause]}"
+    else:
+        claim = f"The {_forecasts(cohort)} are {FAULTS[finding.cause]} for {cohort.group(finding)}"
     size = f"of these {_unit(cohort).counted(records.n)}, {_rates(records)}.{_by_weight(cohort)}"
     return _Words(claim, _ends(finding, cohort) if finding.highest else size, "Weak groups")
 

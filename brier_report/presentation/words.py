@@ -1,6 +1,7 @@
 """Figures and lists as the reports and the terminal write them."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, Protocol
@@ -18,7 +19,9 @@ READINGS: dict[Verdict | None, str] = {
     "unclear": "No clear difference",
     None: ABSENT,
 }
+FAULTS = {"too_low": "too low", "too_high": "too high", "too_extreme": "too extreme", "too_cautious": "too cautious"}
 
+_PERIODS = {r"\d{4}-\d\d-\d\d": "on", r"\d{4}-W\d\d": "in week", r"\d{4}(-\d\d|-Q\d)?": "in"}
 _MOST_EXTRA_DIGITS = 20
 _SHORTAGES = {each.words for each in Shortage}  # these are things, where the other causes are whole clauses
 
@@ -177,8 +180,19 @@ def cohort_name(key: Mapping[str, str]) -> str:
     return ", ".join(f"{column} = {value}" for column, value in key.items()) or "All records"
 
 
-def group_name(finding: Finding) -> str:
+def when_issued(finding: Finding, issued_at: str | None) -> str | None:
+    """As in: issued on 2026-04-15. It is None unless the group is a period of `issued_at`, the column of dates."""
+    where = finding.where or {}
+    period = where.get(issued_at or "")
+    if len(where) > 1 or not isinstance(period, str):
+        return None
+    return next((f"issued {word} {period}" for form, word in _PERIODS.items() if re.fullmatch(form, period)), None)
+
+
+def group_name(finding: Finding, issued_at: str | None) -> str:
     """As in: channel “app” and age 30 to under 45."""
+    if when := when_issued(finding, issued_at):
+        return f"forecasts {when}"
     return joined([f"{column} {_group_value(value)}" for column, value in (finding.where or {}).items()])
 
 

@@ -71,5 +71,5 @@ def test_a_clear_gap_that_is_too_small_is_not_stated_as_a_finding():
     y = np.arange(100_000) % 100 < 51
     report = evaluate(probability=np.full(len(y), 0.5), outcome=y)
     assert "too_low" not in [each.code for each in report.results.findings]
-    assert "too low on the whole, but the gap is too small" in text_of(report, "calibration")
+    assert "too low on the whole. It is not a finding, because the gap is too small" in text_of(report, "calibration")
     assert "Here the forecasts were too low" in text_of(report_on([("a", 1000, 0.3, 500)]), "calibration")

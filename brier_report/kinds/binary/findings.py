@@ -1,6 +1,5 @@
 """What only forecasts of one event can show: their calibration, their weak groups, and signs of misread records."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,9 +7,10 @@ import numpy as np
 from brier_report.kinds.binary.figures import LoadedEvents
 from brier_report.kinds.binary.portions import ends
 from brier_report.kinds.binary.suspect_records import misread, repeated
-from brier_report.kinds.binary.weak_groups import groupings, weak_groups
-from brier_report.results import Finding, Model, Results
-from brier_report.stats.logistic import logit
+from brier_report.kinds.binary.weak_groups import Grouping, find_slices, groupings, outside, weak_groups
+from brier_report.results import Estimate, Finding, Model, Results
+from brier_report.stats.least_gaps import bias_matters, tilt_matters
+from brier_report.stats.logistic import Regression
 from brier_report.stats.sample import ScoredEvents
 from brier_report.stats.tilts import straightened, tilt
 from brier_report.stats.uncertainty import Floats
@@ -18,9 +18,7 @@ from brier_report.stats.uncertainty import Floats
 # How the tests split their error rate.
 _TOTAL_PARTS, _SLOPE_PARTS, _MISREAD_PARTS, _GROUPS_PARTS = 3, 2, 1, 6
 
-# Smaller gaps are no problem, however clear.
-_LEAST_SHIFT = math.log(1.1)  # of the odds
-_LEAST_TILT = math.log(1.1)  # of the slope
+# Fewer are no problem.
 _LEAST_CERTAIN_MISSES = 0.01  # of the records
 _FEWEST_CERTAIN_MISSES = 3
 
@@ -31,28 +29,39 @@ def findings(loaded: LoadedEvents, results: Results, rate: float) -> list[Findin
         return []
     columns = groupings(loaded)
     part = rate / (_TOTAL_PARTS + _SLOPE_PARTS + _MISREAD_PARTS + (_GROUPS_PARTS if columns else 0))
-    found = [*misread(results, part * _MISREAD_PARTS), *_bias(results, part * _TOTAL_PARTS)]
-    chances, mended = scored.forecasts[0], None
-    if model.slope.value is not None and abs(tilt(model.slope.value)) >= _LEAST_TILT:
-        mended = straightened(scored.design, chances, model.slope, part * _SLOPE_PARTS)
-    is_reversed = any(each.cause == "reversed" and each.model == model.name for each in found)
-    if not is_reversed:  # which says more than that they are too extreme
-        found += _certain_misses(scored, model) if mended is None else [_spread(scored, model, mended)]
-    if columns:
-        found += weak_groups(scored, chances if mended is None else mended, columns, part * _GROUPS_PARTS, model.name)
+    found = list(misread(results, part * _MISREAD_PARTS))
+    # Misread forecasts have every fault of calibration, and none is worth knowing until they are read rightly.
+    if all(each.model != model.name for each in found):
+        found += _bias(results, part * _TOTAL_PARTS)
+        found += _slope_and_groups(scored, model, columns, part)
     return [*found, *repeated(loaded)]
+
+
+def _slope_and_groups(scored: ScoredEvents, model: Model, columns: list[Grouping], part: float) -> list[Finding]:
+    chances, mended = scored.forecasts[0], None
+    if tilt_matters(model.slope):
+        mended = straightened(scored.design, chances, model.slope, part * _SLOPE_PARTS)
+    slices = find_slices(scored, chances if mended is None else mended, columns, part * _GROUPS_PARTS)
+    groups = weak_groups(scored, slices, columns, model.name)
+    if mended is None or (slices and _tilt_vanishes(model.slope, scored.subset(outside(slices)))):
+        return [*_certain_misses(scored, model), *groups]
+    return [_spread(scored, model, mended), *groups]
+
+
+def _tilt_vanishes(slope: Estimate, rest: ScoredEvents) -> bool:
+    """A small rest may show no clear tilt only for want of records, so its tilt must also have halved."""
+    left = Regression(rest.sample(0)).estimate(free_slope=True)
+    if slope.value is None or left.value is None or left.low is None or left.high is None:
+        return False
+    share_left = tilt(left.value) / tilt(slope.value)
+    return share_left < 0 or not tilt_matters(left) or (share_left < 0.5 and left.low <= 1 <= left.high)
 
 
 def _bias(results: Results, rate: float) -> Iterator[Finding]:
     model = results.models[0]
     gap = (results.prevalence.value or 0) - (model.mean_forecast.value or 0)
-    # The intercept leaves out forecasts of 0 and 1, so with any of those the odds of the totals are compared.
-    shift = None if model.certain_forecasts else model.intercept.value
-    if shift is None:
-        rates = np.clip([results.prevalence.value or 0, model.mean_forecast.value or 0], 1e-15, 1 - 1e-15)
-        shift = float(np.ptp(logit(rates)))
     p_value = model.observed_to_expected.p_value
-    if p_value is not None and p_value < rate and abs(shift) >= _LEAST_SHIFT:
+    if p_value is not None and p_value < rate and bias_matters(model, results.prevalence):
         code = "too_low" if gap > 0 else "too_high"
         yield Finding(code=code, severity="problem", model=model.name, added_error=gap * gap)
 

@@ -10,9 +10,9 @@ from brier_report.kinds.binary.figures import LoadedEvents
 from brier_report.kinds.binary.portions import banded, ends
 from brier_report.results import Finding
 from brier_report.stats.sample import ScoredEvents
-from brier_report.stats.slices import MOST_FOUND, Column, weak_slices
+from brier_report.stats.slices import MOST_FOUND, Column, Slice, weak_slices
 from brier_report.stats.tilts import tilted_slices
-from brier_report.stats.uncertainty import Floats
+from brier_report.stats.uncertainty import Flags, Floats
 
 _SLOPES_SHARE = 0.25  # of the error rate. The rest is for forecasts that are too low or too high
 
@@ -34,15 +34,24 @@ def groupings(loaded: LoadedEvents) -> list[Grouping]:
     return [each for each in found if each.column.size > 1]
 
 
-def weak_groups(
-    scored: ScoredEvents, chances: Floats, columns: list[Grouping], rate: float, model: str
-) -> list[Finding]:
+def find_slices(scored: ScoredEvents, chances: Floats, columns: list[Grouping], rate: float) -> list[Slice]:
+    if not columns:
+        return []
     coded = [each.column for each in columns]
     slices = weak_slices(scored, chances, coded, rate * (1 - _SLOPES_SHARE))
     slices += islice(tilted_slices(scored, chances, coded, rate * _SLOPES_SHARE, slices[:]), MOST_FOUND - len(slices))
+    return slices
+
+
+def outside(slices: list[Slice]) -> Flags:
+    inside: Flags = np.logical_or.reduce([each.rows for each in slices])
+    return ~inside
+
+
+def weak_groups(scored: ScoredEvents, slices: list[Slice], columns: list[Grouping], model: str) -> list[Finding]:
     if not slices:
         return []
-    rest = banded(scored, ~np.logical_or.reduce([each.rows for each in slices]))
+    rest = banded(scored, outside(slices))
     found = []
     for each in slices:
         finding = Finding(

@@ -16,6 +16,7 @@ Entries = list[tuple[Any, str]]  # of a legend
 
 RELIABILITY_AXES = ("Forecast probability", "Observed event rate")
 ROC_AXES = ("Share of non-events alerted", "Share of events caught")
+LOG_STEPS = "Each step of the axes is tenfold, except the first."
 
 _LEAST_LOG_SPAN, _MOST_LOG_SPAN = 30, 2000
 

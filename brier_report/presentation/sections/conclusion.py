@@ -2,7 +2,8 @@
 
 from brier_report.base.text import counted, named
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
-from brier_report.presentation.words import amount, exact, interval, plain, score, signed
+from brier_report.presentation.sections.no_finding import why_no_finding
+from brier_report.presentation.words import FAULTS, amount, exact, interval, plain, score, signed
 
 _ASSUMING = {
     "independent": "if the records are independent",
@@ -77,11 +78,13 @@ def _bias(cohort: EvaluatedCohort) -> str:
     results, observed = cohort.results, counted(cohort.results.counts.events, "event")
     if results.uncertainty.weighted:
         observed = f"{_events(results.observed_events)} weighted events"
-    return (
-        f"A separate test needs no minimum of events, and finds the forecasts {cohort.bias} on the whole: {observed} "
-        f"against {_events(cohort.model.expected_events.value or 0)} expected, a gap that chance is unlikely to "
-        f"explain, {_ASSUMING[results.uncertainty.kind]}."
+    text = (
+        f"A separate test needs no minimum of events, and finds the forecasts {FAULTS[cohort.bias]} on the whole: "
+        f"{observed} against {_events(cohort.model.expected_events.value or 0)} expected, a gap that chance is "
+        f"unlikely to explain, {_ASSUMING[results.uncertainty.kind]}."
     )
+    why = why_no_finding(cohort, cohort.bias)
+    return f"{text} That is the test taken alone. It is not a finding, because {why}." if why else text
 
 
 def _events(number: float) -> str:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from brier_report.base.text import are, joined, named
 from brier_report.evidence.manifest import Manifest
 from brier_report.params.schema import Params, Range
-from brier_report.presentation.words import AFTER_THE_FACT, Convention, any_of, level_name
-from brier_report.results import NOT_GIVEN, Comparison, Model, Results
+from brier_report.presentation.words import AFTER_THE_FACT, Convention, any_of, group_name, level_name
+from brier_report.results import NOT_GIVEN, Comparison, Finding, Model, Results
 from brier_report.stats.uncertainty import verdict
 
 
@@ -64,10 +64,15 @@ class EvaluatedCohort:
 
     @property
     def bias(self) -> str | None:
-        """The words for what that test found, if it is clear."""
+        """The code of what that test found, if it is clear."""
         excess = (self.results.prevalence.value or 0) - (self.model.mean_forecast.value or 0)
         events = verdict(excess, self.model.observed_to_expected.p_value, self.results.uncertainty.level)
-        return {"higher": "too low", "lower": "too high"}[events] if events in ("higher", "lower") else None
+        return {"higher": "too_low", "lower": "too_high"}[events] if events in ("higher", "lower") else None
+
+    @property
+    def is_misread(self) -> bool:
+        """Whether the first model's labels or scale are suspect. Its calibration then gives no finding."""
+        return any(each.code == "records_suspect" and each.model == self.model.name for each in self.results.findings)
 
     @property
     def level(self) -> str:
@@ -86,6 +91,9 @@ class EvaluatedCohort:
     def why_provisional(self) -> str:
         how = "though every window has ended" if self.params.event.closed else "with no stated horizon"
         return f"{are(self.results.counts.pending, 'record')} pending {how}"
+
+    def group(self, finding: Finding) -> str:
+        return group_name(finding, self.params.forecasts.issued_at)
 
     def record(self, key: str) -> str:
         return f"record {named(key)}" if self.manifest.has_ids else f"row {key}"

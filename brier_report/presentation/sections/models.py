@@ -89,8 +89,9 @@ def _figures(models: list[Model]) -> list[Block]:
     drawn = [(each.name, each.curves) for each in models[:MOST_DRAWN] if each.curves]
     if not drawn:
         return []
-    reach = drawn[0][1].spread.x[-1]
+    reach, floor = drawn[0][1].spread.x[-1], curves.log_floor(drawn[0][1])
     which = f"the first {MOST_DRAWN} models" if len(models) > MOST_DRAWN else "each model"
+    steps = f" {curves.LOG_STEPS}" if floor else ""
     points = [(each.name, each.mcb.value or 0, each.dsc.value or 0) for each in models[:MOST_DRAWN]]
     charts = [
         Chart(
@@ -110,9 +111,9 @@ def _figures(models: list[Model]) -> list[Block]:
         Chart(
             "reliability_of_models",
             lambda: curves.against_diagonal(
-                [(name, each.reliability) for name, each in drawn], *curves.RELIABILITY_AXES, reach
+                [(name, each.reliability) for name, each in drawn], *curves.RELIABILITY_AXES, reach, floor
             ),
-            f"Calibration curves of {which}. Nearer the diagonal is better calibrated.",
+            f"Calibration curves of {which}. Nearer the diagonal is better calibrated.{steps}",
             f"Observed event rate against forecast probability, for {which}.",
         ),
         Chart(

@@ -60,6 +60,8 @@ def _against_findings(cohort: EvaluatedCohort) -> str:
         {*each.flags} - {"worse_than_baseline"} and {each.column: each.value} not in weak
         for each in cohort.model.segments
     )
+    if is_biased and cohort.is_misread:
+        return " The records may be misread, which would show in their groups too."
     text = ""
     if is_biased and any(each.code in ("too_low", "too_high", "too_extreme", "too_cautious") for each in found):
         text = " A fault of the forecasts as a whole can show in their groups too."
@@ -74,7 +76,7 @@ def findings(cohort: EvaluatedCohort, segments: Sequence[Segment], period: str |
     """What was flagged, among segments or among periods of this length."""
     noun, total = period or "segment", len(segments)
     tested = [each for each in segments if (each.difference.p_value, each.observed_to_expected.p_value) != (None, None)]
-    cause = "forecasts expect no event" if cohort.has_event_rate else "differences from the baseline have no interval"
+    cause = "differences from the baseline have no interval"  # a kind with one event can always test its bias
     if not tested:
         return f"No {noun} could be tested: the {cause}."
     flagged = [

@@ -7,7 +7,7 @@ from brier_report.base.text import counted, named
 from brier_report.presentation.blocks import Block, Chart, Figures
 from brier_report.presentation.figures.bars import Pair, forecast_and_outcome
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
-from brier_report.presentation.words import group_name, percent, plain
+from brier_report.presentation.words import percent, plain
 from brier_report.results import Band, Estimate, Finding, Miscalibration, Segment
 
 _MOST_PAIRS = 10
@@ -64,9 +64,9 @@ def _groups(cohort: EvaluatedCohort) -> tuple[str, list[Pair]]:
     if not (worst and worst.where and worst.records) or list(worst.where) == [grades]:
         return f"Records by {named(grades) if grades else _GIVEN}", _of_bands(model.bands, grades, places)
     if worst in biased:
-        return "", _against_the_rest(biased)
+        return "", _against_the_rest(cohort, biased)
     # This group's totals may agree, so only its bands show the fault.
-    return f"Only {group_name(worst)}, by {_GIVEN}", _of_bands(worst.records.bands, None, [])
+    return f"Only {cohort.group(worst)}, by {_GIVEN}", _of_bands(worst.records.bands, None, [])
 
 
 def _of_bands(bands: Sequence[Band], column: str | None, weak: Sequence[object]) -> list[Pair]:
@@ -98,8 +98,8 @@ def _joined(lower: Band, upper: Band) -> Band:
     return Band(lower.low, upper.high, None, records, events, share, forecast, Estimate(rate))
 
 
-def _against_the_rest(weak: Sequence[Finding]) -> list[Pair]:
-    portions = [(group_name(each), each.records, True) for each in weak] + [("The rest", weak[0].rest, False)]
+def _against_the_rest(cohort: EvaluatedCohort, weak: Sequence[Finding]) -> list[Pair]:
+    portions = [(cohort.group(each), each.records, True) for each in weak] + [("The rest", weak[0].rest, False)]
     return [
         Pair(name, portion.n, portion.mean_forecast, Estimate(portion.rate), is_marked)
         for name, portion, is_marked in portions

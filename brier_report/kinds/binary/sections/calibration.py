@@ -2,12 +2,25 @@
 
 from brier_report.base.text import counted
 from brier_report.kinds.binary.sections import grades
-from brier_report.presentation.blocks import Block, Bullets, Chart, Figures, Heading, Paragraph, Span, Table
+from brier_report.presentation.blocks import (
+    Block,
+    Bullets,
+    Chart,
+    Column,
+    Figures,
+    Heading,
+    Paragraph,
+    Span,
+    Table,
+    table_of,
+)
+from brier_report.presentation.columns import figures
 from brier_report.presentation.figures import curves
-from brier_report.presentation.finding_words import FAULTS
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.sections.no_finding import why_no_finding
 from brier_report.presentation.words import (
     ABSENT,
+    FAULTS,
     in_prose,
     interval,
     missing_intervals,
@@ -53,7 +66,7 @@ def _parts(model: Model) -> Table:
     ]
     note = "Chance alone leaves some miscalibration, and more on few records, so recalibrating may not remove it."
     footer = ["= Brier score", "", brier]
-    return Table("The score in three parts", ["Part", "Meaning", "Value"], "llr", rows, note, footer)
+    return Table("The score in three parts", ["Part", "Meaning", "Value"], "llr", rows, note, footer, sortable=False)
 
 
 def _caption(cohort: EvaluatedCohort, has_band: bool, is_log: bool) -> str:
@@ -61,11 +74,7 @@ def _caption(cohort: EvaluatedCohort, has_band: bool, is_log: bool) -> str:
         "The curve is the best fit to the outcomes that never falls. Above the diagonal, the forecasts were too low; "
         "below it, too high. "
     )
-    text += (
-        "Each step of the axes is tenfold, except the first."
-        if is_log
-        else "The grey bars show where the forecasts lie."
-    )
+    text += curves.LOG_STEPS if is_log else "The grey bars show where the forecasts lie."
     if has_band:
         return (
             f"{text} At each point, a calibrated curve stays in the shaded band about {cohort.level} of the time, so "
@@ -78,9 +87,9 @@ def _caption(cohort: EvaluatedCohort, has_band: bool, is_log: bool) -> str:
 
 def _claim(cohort: EvaluatedCohort, words: str, code: str) -> str:
     """What one test shows alone. The findings allow for all of the report's tests, and for the size of a gap."""
-    if any(each.code == code for each in cohort.results.findings):
-        return f" Here {words}."
-    return f" Taken alone, this suggests that {words}, but the gap is too small or too uncertain to be a finding."
+    if why := why_no_finding(cohort, code):
+        return f" Taken alone, this suggests that {words}. It is not a finding, because {why}."
+    return f" Here {words}."
 
 
 def _reading(cohort: EvaluatedCohort, estimate: Estimate, ideal: float, words: str, below: str, above: str) -> str:
@@ -99,8 +108,7 @@ def _overall(cohort: EvaluatedCohort) -> str:
         return _reading(cohort, found, 1, words, "too_high", "too_low")
     evidence = f"(p-value {p_value(found.p_value)})"
     if cohort.bias:
-        code = "too_low" if (found.value or 0) > 1 else "too_high"
-        return _claim(cohort, f"{words.format(cohort.bias)} {evidence}", code)
+        return _claim(cohort, f"{words.format(FAULTS[cohort.bias])} {evidence}", cohort.bias)
     return f" The test finds no clear bias {evidence}, which does not show that there is none."
 
 
@@ -139,17 +147,24 @@ def _summaries(cohort: EvaluatedCohort) -> list[list[str | Span]]:
 def _bands(cohort: EvaluatedCohort) -> Table:
     bands = cohort.model.bands
     used = [band for band in bands if band.n]
-    header = ["Forecast", "Records", "Events", "Mean forecast", "Event rate"]
-    rows = [
-        [_band_name(b, b is bands[-1]), f"{b.n:,}", f"{b.events:,}", percent(b.mean_forecast), percent(b.rate.value)]
-        for b in used
-    ]
-    if any(band.rate.low is not None for band in used):
-        header.append(f"{cohort.level} interval")
-        rows = [[*row, interval(band.rate, percent) or ABSENT] for row, band in zip(rows, used, strict=True)]
+    rates = [band.rate for band in used]
+    intervals = Column(
+        f"{cohort.level} interval",
+        [interval(rate, percent) or ABSENT for rate in rates],
+        values=[rate.low for rate in rates],
+    )
     note = "Empty bands are left out." if len(used) < len(bands) else ""
     note += missing_intervals(band.rate for band in bands) if cohort.has_intervals else ""
-    return Table("Forecasts and outcomes by band", header, "l" + "r" * (len(header) - 1), rows, note.strip())
+    return table_of(
+        "Forecasts and outcomes by band",
+        Column("Forecast", [_band_name(band, band is bands[-1]) for band in used], "l", values=range(len(used))),
+        Column("Records", [f"{band.n:,}" for band in used]),
+        Column("Events", [f"{band.events:,}" for band in used]),
+        figures("Mean forecast", [band.mean_forecast for band in used], percent),
+        figures("Event rate", [rate.value for rate in rates], percent),
+        intervals if any(rate.low is not None for rate in rates) else None,
+        note=note.strip(),
+    )
 
 
 def _band_name(band: Band, is_last: bool) -> str:

@@ -34,7 +34,8 @@ def _reading(cohort: EvaluatedCohort, column: str, lights: list[Light | None]) -
     sentences = []
     if red := showing("red"):
         sentences.append(f"The light is red for {joined(red)}, with clearly more events than forecast.")
-        if not any(each.code in _UNDERSTATING or column in (each.where or {}) for each in cohort.results.findings):
+        found = cohort.results.findings
+        if not (cohort.is_misread or any(each.code in _UNDERSTATING or column in (each.where or {}) for each in found)):
             sentences.append("A finding must pass a stricter test, and be large enough to matter.")
     if amber := showing("amber"):
         sentences.append(f"It is amber for {joined(amber)}." if red else f"The light is amber for {joined(amber)}.")

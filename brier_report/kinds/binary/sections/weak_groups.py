@@ -3,9 +3,8 @@
 from brier_report.base.text import joined, named
 from brier_report.presentation.blocks import Block, Chart, Column, Figures, Heading, Paragraph, Table, table_of
 from brier_report.presentation.figures.beside_rest import beside_rest
-from brier_report.presentation.finding_words import FAULTS
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
-from brier_report.presentation.words import group_name, percent
+from brier_report.presentation.words import FAULTS, percent
 from brier_report.results import Finding, Portion
 from brier_report.stats.slices import MOST_FOUND
 
@@ -43,7 +42,7 @@ def _table(cohort: EvaluatedCohort, weak: list[Finding]) -> Table:
         note += " Rates and means are weighted."
     return table_of(
         "Each weak group, and the rest",
-        Column("Group", [*map(group_name, weak), "The rest"], "l"),
+        Column("Group", [*map(cohort.group, weak), "The rest"], "l"),
         Column("Records", [f"{each.n:,}" for each in rows]),
         Column("Events", [f"{each.events:,}" for each in rows]),
         Column("Mean forecast", [percent(each.mean_forecast) for each in rows]),
@@ -56,8 +55,9 @@ def _table(cohort: EvaluatedCohort, weak: list[Finding]) -> Table:
 
 def _chart(cohort: EvaluatedCohort, place: int, finding: Finding) -> Chart:
     group, rest = _portions(finding)
-    caption = f"Calibration for {group_name(finding)}. Forecasts are too low above the diagonal, and too high below."
+    name = cohort.group(finding)
+    caption = f"Calibration for {name}. Forecasts are too low above the diagonal, and too high below."
     if any(band.rate.low is not None for band in (*group.bands, *rest.bands)):
         caption += f" Upright lines are {cohort.level} intervals."
-    alt = f"Event rate against forecast for {group_name(finding)}, and for the rest. The table above has the totals."
+    alt = f"Event rate against forecast for {name}, and for the rest. The table above has the totals."
     return Chart(f"weak_group:{place}", lambda: beside_rest(group, rest), caption, alt)

@@ -39,6 +39,9 @@ REQUIREMENTS = {
 SIZES = (100_000, 1_000_000)
 
 _RIVALS = ", ".join(f"round(p ** {1 + step / 20}, 6) AS p{step}" for step in range(1, 10))
+_TRAITS = {f"t{n}": f"'v' || floor(draw(i, {20 + n}) * {4 + n})::INT" for n in range(7)}
+_TRAITS |= {f"t{n}": f"round(draw(i, {20 + n}) * 500, {n - 7})" for n in range(7, 10)}
+_WITH_TRAITS = ", ".join([COLUMNS, *(f"{sql} AS {name}" for name, sql in _TRAITS.items())])
 # name -> (the forecasts' columns, further keys)
 FEATURES: dict[str, tuple[str, dict[str, Any]]] = {
     "Plain": (COLUMNS, {}),
@@ -49,6 +52,8 @@ FEATURES: dict[str, tuple[str, dict[str, Any]]] = {
     "Ten models": (f"{COLUMNS}, {_RIVALS}", {"forecasts": {"probability": ["p", *(f"p{n}" for n in range(1, 10))]}}),
     "200 segments": (f"{COLUMNS}, 'k' || (i % 200) AS kind", {"segments": ["kind"]}),
     "Recalibration": (COLUMNS, {"recalibrate": ["platt", "isotonic"]}),
+    "Ten more columns, not used": (_WITH_TRAITS, {}),
+    "The same, searched": (_WITH_TRAITS, {"search": list(_TRAITS)}),
 }
 
 EVERY_STATISTIC: dict[str, Any] = {

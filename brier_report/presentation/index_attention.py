@@ -40,12 +40,26 @@ def _of_cohorts(cohorts: Sequence[CohortSummary], report: str, level: float) -> 
     caption = (
         f"{len(troubled):,} of {counted(len(cohorts), 'cohort')} {'needs' if len(troubled) == 1 else 'need'} attention"
     )
-    note = f"Each report is tested by itself, so up to {level_name(1 - level)} of sound cohorts are listed by chance."
+    note = _chance(troubled, level)
     if len(shown) < len(troubled):
-        note = f"These are the first {len(shown)}. The table of reports marks them all. {note}"
+        note = f"These are the first {len(shown)}. The table of reports marks them all. {note}".strip()
     labels = Column("Cohort", [each.label for each in shown], "l")
     worst = Column("The worst problem", [_worst(each) for each in shown], "l")
     return [table_of(caption, labels, worst, note=note, links=[each.link(report) for each in shown], sortable=False)]
+
+
+def _chance(troubled: Sequence[CohortSummary], level: float) -> str:
+    """Only the tests have a known error rate. A criterion or a failure can list any share of sound cohorts."""
+    problems = [each for cohort in troubled if cohort.headline for each in found.problems(cohort.headline.findings)]
+    sentences = []
+    if any(each.criterion is None for each in problems):
+        share = level_name(1 - level)
+        sentences.append(
+            f"Each report is tested by itself, so the tests list up to {share} of sound cohorts by chance."
+        )
+    if any(each.criterion is not None for each in problems):
+        sentences.append("There is no limit to how many sound cohorts can miss a criterion by chance.")
+    return " ".join(sentences)
 
 
 def _urgency(cohort: CohortSummary) -> tuple[bool, bool, int, int]:

@@ -84,3 +84,12 @@ def test_among_too_many_cohorts_those_with_problems_keep_their_rows():
     attention, reports = tables(blocks)
     assert [row[0] for row in attention.rows] == ["last"]
     assert (len(reports.rows), reports.rows[-1][0]) == (2_001, "last")
+
+
+def test_the_error_rate_is_claimed_only_for_the_tests():
+    unmet, low = headline("true", criteria=[{"statistic": "scored", "max": 1}]), headline("low")
+    by_criterion, by_test = (tables(page(shop=each)[0])[0].note for each in (unmet, low))
+    assert "5%" not in by_criterion
+    assert "no limit to how many sound cohorts can miss a criterion" in by_criterion
+    assert "the tests list up to 5% of sound cohorts" in by_test
+    assert "criterion" not in by_test

@@ -253,7 +253,9 @@ def test_the_body_of_the_report_says_how_many_certain_forecasts_were_wrong():
     frame = pd.DataFrame({"p": [1, 1, 0.9, 0.8] * 30, "y": [0, 1, 0, 1] * 30})
     assert "infinite: 30 certain forecasts were wrong" in section_text(frame, "appendix")
     assert "30 of the 60 records given 0% or 100% went the other way" in section_text(frame, "summary")
-    assert "records that are not listed may contribute just as much" in section_text(frame, "contributions")
+    assert "A record that is not listed contributes just as much as the last row" in section_text(
+        frame, "contributions"
+    )
     assert "Here the odds were too high" in section_text(frame, "calibration")
 
 

@@ -1,5 +1,6 @@
 """What was forecast beside what happened, as pairs of bars."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from brier_report.results import Estimate
 _BAR = 0.36
 _PALE = "#c3cbd4"
 _LETTERS_ACROSS = 88
+_LEAST_LOG_SPAN, _MOST_LOG_SPAN = 30, 10_000
 
 
 class Pair(NamedTuple):
@@ -22,6 +24,19 @@ class Pair(NamedTuple):
     forecast: float
     rate: Estimate
     is_marked: bool = False
+
+
+def log_floor(pairs: Sequence[Pair]) -> float | None:
+    """Where a log axis starts, if the pairs span decades and a plain one would flatten half of them or a marked one."""
+    heights = [max(each.forecast, each.rate.value or 0) for each in pairs]
+    top = max(heights)
+    flattened = [each for each, height in zip(pairs, heights, strict=True) if 0 < height < top / 10]
+    if 2 * len(flattened) < np.count_nonzero(heights) and not any(each.is_marked for each in flattened):
+        return None
+    if not flattened or top < _LEAST_LOG_SPAN * min(filter(None, heights)):
+        return None
+    lowest = min(value for each in flattened for value in (each.forecast, each.rate.value) if value)
+    return 10.0 ** math.floor(math.log10(max(lowest, top / _MOST_LOG_SPAN)))
 
 
 @house_style()
@@ -42,8 +57,17 @@ def forecast_and_outcome(pairs: Sequence[Pair], x_label: str) -> Plot:
     axes.set_xlim(-margin, len(pairs) - 1 + margin)
     letters = int(_LETTERS_ACROSS / (len(pairs) - 1 + 2 * margin))
     axes.set_xticks(places, [_label(each, letters, lines=1 if x_label else 2) for each in pairs])
-    style.scale(axes.yaxis, 0, 1.05 * max(*forecasts, *rates, *(high for _, (_, high) in spans)), pad=0)
-    axes.locator_params(axis="y", nbins=5)
+    top = max(*forecasts, *rates, *(high for _, (_, high) in spans))
+    if floor := log_floor(pairs):
+        # Below the floor the axis runs straight to 0, because a rate of 0 has no logarithm.
+        axes.set_yscale("symlog", linthresh=floor, linscale=0.7)
+        decades = [10.0**power for power in range(round(math.log10(floor)), 1)]
+        axes.set_yticks([0, *(mark for mark in decades if mark <= 1.2 * top)])
+        axes.set_ylim(0, 1.2 * top)
+        axes.minorticks_off()
+    else:
+        style.scale(axes.yaxis, 0, 1.05 * top, pad=0)
+        axes.locator_params(axis="y", nbins=5)
     axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.6g}%"))
     usual = next((bar for bar, each in zip(observed, pairs, strict=True) if not each.is_marked), observed[0])
     style.legend(plot, [(expected[0], "Forecast"), (usual, "What happened")])

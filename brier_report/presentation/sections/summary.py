@@ -1,7 +1,7 @@
 """The first page: which event and records, what was found, the key figures, and what not to conclude."""
 
 from brier_report.base.text import counted, joined, named, sentence
-from brier_report.presentation import criterion_words, found
+from brier_report.presentation import criterion_words, found, lights
 from brier_report.presentation.blocks import (
     Block,
     Column,
@@ -22,6 +22,7 @@ from brier_report.presentation.sections.limitations import ALWAYS, warnings
 from brier_report.presentation.words import baseline_label, cohort_name, interval, percent, score, told_apart
 
 _NO_BREAK = "\u00a0"
+_MOST_NAMED = 3
 
 
 def blocks(cohort: EvaluatedCohort) -> list[Block]:
@@ -31,7 +32,14 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     return [
         Title(title, kicker, subtitle, list(params.about.items()), brand.logo, brand.colour),
         Heading("Summary"),
-        Facts([("Event", params.event.statement), ("Records", _records(cohort)), *_event_rate(cohort)]),
+        Facts(
+            [
+                ("Event", params.event.statement),
+                ("Records", _records(cohort)),
+                *_event_rate(cohort),
+                *_back_test(cohort),
+            ]
+        ),
         *_findings(cohort),
         KeyFigures(_key_figures(cohort)),
         *summary_picture.blocks(cohort),
@@ -99,6 +107,19 @@ def _event_rate(cohort: EvaluatedCohort) -> list[tuple[str, str]]:
     basis = " by weight" if results.uncertainty.weighted else ""
     events = counted(results.counts.events, "event")
     return [("Event rate", f"{rate} of the scored records{basis} ({events}), against {forecast} forecast.")]
+
+
+def _back_test(cohort: EvaluatedCohort) -> list[tuple[str, str]]:
+    lit = lights.shown(cohort) if cohort.has_score else []
+    if not lit:
+        return []
+    red = [named(name) for name in lights.showing(cohort, "red")]
+    text = f"{len(red):,} of {counted(len(lit), 'light')} {'is' if len(red) == 1 else 'are'} red"
+    if red:
+        text += f", for more events than forecast: {joined(red, most=_MOST_NAMED)}"
+    others = {"amber": lit.count("amber"), "not judged": lit.count(None)}
+    rest = [f"{count:,} {'is' if count == 1 else 'are'} {word}" for word, count in others.items() if count]
+    return [("Back-test", f"{text}. {joined(rest)}." if rest else f"{text}.")]
 
 
 def _records(cohort: EvaluatedCohort) -> str:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import get_args
 
 from brier_report.base.text import counted, named
+from brier_report.presentation import lights
 from brier_report.presentation.blocks import Block, Chart, Figures
-from brier_report.presentation.figures.bars import Pair, forecast_and_outcome
+from brier_report.presentation.figures.bars import Pair, forecast_and_outcome, log_floor
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import percent, plain
 from brier_report.results import Band, Estimate, Finding, Miscalibration, Segment
@@ -27,8 +28,11 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     caption = "Each pair should be level."
     if any(each.rate.low is not None for each in shown):
         caption += f" Thin lines, where drawn, are {cohort.level} intervals."
+    if log_floor(shown):
+        caption += " Each step of the axis is tenfold, except the first."
     if any(each.is_marked for each in shown):
-        caption += " A diamond marks a weak group."
+        has_red = _draws_bands(cohort) and lights.showing(cohort, "red")
+        caption += " A diamond marks a red light or a weak group." if has_red else " A diamond marks a weak group."
     if left_out := len(pairs) - len(shown):
         caption += f" Not drawn: {counted(left_out, 'smaller group')}."
     values = "; ".join(f"{each.name}, {percent(each.forecast)} and {percent(each.rate.value)}" for each in shown)
@@ -49,6 +53,12 @@ def _faults(cohort: EvaluatedCohort) -> list[Finding]:
     return [each for each in cohort.results.findings if each.code in ("weak_group", *get_args(Miscalibration))]
 
 
+def _draws_bands(cohort: EvaluatedCohort) -> bool:
+    """Whether the picture shows the whole cohort's bands or grades."""
+    worst = next(iter(_faults(cohort)), None)
+    return not (worst and worst.where and worst.records) or list(worst.where) == [cohort.params.band_column]
+
+
 def _is_biased_group(finding: Finding) -> bool:
     return finding.code == "weak_group" and finding.cause in ("too_low", "too_high")
 
@@ -60,13 +70,14 @@ def _groups(cohort: EvaluatedCohort) -> tuple[str, list[Pair]]:
     places = [each.where for each in biased]
     if column := drawn_column(cohort):
         return f"Records by {named(column)}", _of_segments(model.segments, column, places)
-    worst = faults[0] if faults else None
-    if not (worst and worst.where and worst.records) or list(worst.where) == [grades]:
-        return f"Records by {named(grades) if grades else _GIVEN}", _of_bands(model.bands, grades, places)
+    if _draws_bands(cohort):
+        marked = [*places, *({grades: name} for name in lights.showing(cohort, "red"))]
+        return f"Records by {named(grades) if grades else _GIVEN}", _of_bands(model.bands, grades, marked)
+    worst = faults[0]
     if worst in biased:
         return "", _against_the_rest(cohort, biased)
     # This group's totals may agree, so only its bands show the fault.
-    return f"Only {cohort.group(worst)}, by {_GIVEN}", _of_bands(worst.records.bands, None, [])
+    return f"Only {cohort.group(worst)}, by {_GIVEN}", _of_bands(worst.records.bands if worst.records else [], None, [])
 
 
 def _of_bands(bands: Sequence[Band], column: str | None, weak: Sequence[object]) -> list[Pair]:

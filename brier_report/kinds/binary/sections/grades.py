@@ -1,12 +1,13 @@
 """The back-test by grade: each grade's events against its forecast."""
 
 from brier_report.base.text import counted, joined, named
+from brier_report.presentation import lights
 from brier_report.presentation.blocks import Block, Column, Heading, Paragraph, Table, table_of
 from brier_report.presentation.columns import estimates, figures
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import area, bearing_out, in_prose, p_value, percent, plain
-from brier_report.results import Estimate
-from brier_report.stats.grades import Light, light
+from brier_report.results import Band, Estimate
+from brier_report.stats.grades import Light
 
 # A mark and a word, so that the lights differ on a grey printer too. Red gets the table’s mark of attention.
 _LIGHTS: dict[Light | None, str] = {"red": "Red", "amber": "△ Amber", "green": "✓ Green", None: "Not judged"}
@@ -17,19 +18,13 @@ def blocks(cohort: EvaluatedCohort) -> list[Block]:
     column, grades = cohort.params.band_column, cohort.model.bands
     if not (column and grades):
         return []
-    lights = [light(each, len(grades), cohort.results.uncertainty.level, _is_simple(cohort)) for each in grades]
-    text = " ".join(filter(None, [_reading(cohort, column, lights), _gini(cohort.model.auc)]))
-    return [Heading(f"Back-test by {column}", level=2), Paragraph(text), _table(cohort, column, lights)]
+    text = " ".join(filter(None, [_reading(cohort, column), _gini(cohort.model.auc)]))
+    return [Heading(f"Back-test by {column}"), Paragraph(text), _table(cohort, column)]
 
 
-def _is_simple(cohort: EvaluatedCohort) -> bool:
-    uncertainty = cohort.results.uncertainty
-    return uncertainty.kind == "independent" and not uncertainty.weighted
-
-
-def _reading(cohort: EvaluatedCohort, column: str, lights: list[Light | None]) -> str:
+def _reading(cohort: EvaluatedCohort, column: str) -> str:
     def showing(colour: Light | None) -> list[str]:
-        return [named(each.name or "") for each, lit in zip(cohort.model.bands, lights, strict=True) if lit == colour]
+        return [named(name) for name in lights.showing(cohort, colour)]
 
     sentences = []
     if red := showing("red"):
@@ -56,8 +51,8 @@ def _gini(auc: Estimate) -> str:
     )
 
 
-def _table(cohort: EvaluatedCohort, column: str, lights: list[Light | None]) -> Table:
-    grades = cohort.model.bands
+def _table(cohort: EvaluatedCohort, column: str) -> Table:
+    grades, lit = cohort.model.bands, lights.shown(cohort)
     is_tested = grades[0].binomial_p is not None
     return table_of(
         f"Each {column}, from the lowest forecast to the highest",
@@ -67,10 +62,15 @@ def _table(cohort: EvaluatedCohort, column: str, lights: list[Light | None]) -> 
         figures("Mean forecast", [each.mean_forecast for each in grades], percent),
         estimates("Event rate", [each.rate for each in grades], percent),
         _p_values(cohort, "Binomial p", [each.binomial_p for each in grades]) if is_tested else None,
-        _p_values(cohort, "Jeffreys p", [each.jeffreys_p for each in grades]) if is_tested else None,
-        Column("Light", [_LIGHTS[each] for each in lights], "l", attention=[each == "red" for each in lights]),
+        _p_values(cohort, "Jeffreys p", [_jeffreys_p(each) for each in grades]) if is_tested else None,
+        Column("Light", [_LIGHTS[each] for each in lit], "l", attention=[each == "red" for each in lit]),
         note=(cohort.interval_note if any(each.rate.low is not None for each in grades) else "") + _rule(cohort),
     )
+
+
+def _jeffreys_p(grade: Band) -> float | None:
+    """At a forecast of 0 the formula gives 0 whatever happened, which would read as evidence."""
+    return grade.jeffreys_p if grade.mean_forecast or grade.events else None
 
 
 def _p_values(cohort: EvaluatedCohort, header: str, values: list[float | None]) -> Column:
@@ -93,7 +93,11 @@ def _rule(cohort: EvaluatedCohort) -> str:
         f"Red is a binomial p-value below {rate} ÷ {counted(count, 'grade')}, and amber one below {rate}. Green does "
         "not show that a forecast is right."
     )
-    if _is_simple(cohort):
+    if lights.shown(cohort) != lights.by_test(cohort):
+        text += " A grade is red too where a finding says that its forecasts are too low."
+    if any(each.jeffreys_p != _jeffreys_p(each) for each in cohort.model.bands):
+        text += " Jeffreys’ test says nothing of a forecast of 0 with no events."
+    if lights.is_simple(cohort):
         return (
             f"{text} Sound forecasts show a red in at most {percent(1 - uncertainty.level)} of reports. Both p-values "
             "are one-sided, and assume independent records."

@@ -15,6 +15,7 @@ from brier_report.evidence.statuses import REASONS, STATUSES
 from brier_report.export import html
 from brier_report.kinds import kind_of
 from brier_report.presentation.blocks import Block, Note, Paragraph, Span, Title, as_data
+from brier_report.presentation.sections.records import KNOWN, KNOWN_WORDS
 from brier_report.presentation.words import cohort_name, score
 
 _ROWS_IN_VIEW = 100
@@ -50,8 +51,9 @@ def records_page(evidence: Evidence) -> bytes:
     for column in described:  # JavaScript would put an object's numeric keys first
         column["choices"] = [[choice, printable(words)] for choice, words in column["choices"].items()]
         column["header"] = printable(column["header"])
-    data = f'{{"columns": {json.dumps(described)}, "pageSize": {_ROWS_IN_VIEW}, "rows": [\n' + ",\n".join(lines) + "]}"
     is_whole = all(tally.held == tally.records for tally in tallies)
+    settings = f'"columns": {json.dumps(described)}, "pageSize": {_ROWS_IN_VIEW}, "isWhole": {json.dumps(is_whole)}'
+    data = f'{{{settings}, "rows": [\n' + ",\n".join(lines) + "]}"
     page = html.template("records.html").render(
         title=as_data(_title(evidence)),
         opening=[as_data(block) for block in _opening(evidence, tallies, is_whole)],
@@ -113,7 +115,8 @@ def _columns(evidence: Evidence, tallies: list[_Tally], contribution: str) -> li
         _Column("status", "Status", "status", choices={key: _STATUS_WORDS[key] for key in STATUSES if key in statuses}),
     ]
     if explained := {reason: words for reason, (_, words) in REASONS.items() if reason in reasons}:
-        columns.append(_Column("reason", "Reason", "reason", choices=explained))
+        known = {KNOWN: KNOWN_WORDS} if None in reasons else {}
+        columns.append(_Column("reason", "Reason", f"coalesce(reason, {literal(KNOWN)})", choices=known | explained))
     if "invalid" in statuses:
         columns.append(_Column("detail", "Value at fault", "detail"))
     for stored, grouping in record_queries.groups(evidence):

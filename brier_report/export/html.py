@@ -66,6 +66,16 @@ def _columns_by_row(cells: Iterable[tuple[int, int]]) -> dict[int, list[int]]:
     return columns
 
 
+def _passages(blocks: Iterable[dict[str, Any]]) -> list[list[dict[str, Any]]]:
+    """Each block with the headings that lead to it. Firefox keeps them on one sheet only if they share an element."""
+    passages: list[list[dict[str, Any]]] = [[]]
+    for block in blocks:
+        if passages[-1] and passages[-1][-1]["kind"] != "heading":
+            passages.append([])
+        passages[-1].append(block)
+    return passages
+
+
 def _legible_width(svg: str) -> int:
     """In pixels. It is 0 for a picture that is not measured in points, whose labels are of no known size."""
     width = re.search(r'<svg[^>]* width="(\d+)[.\d]*pt"', svg)
@@ -90,5 +100,6 @@ def _environment() -> Environment:
     environment.tests["leading_to"] = _leads_somewhere
     environment.tests["colour"] = re.compile(r"#[0-9a-fA-F]{6}").fullmatch
     environment.filters["columns_by_row"] = _columns_by_row
+    environment.filters["passages"] = _passages
     environment.filters["legible_width"] = _legible_width
     return environment

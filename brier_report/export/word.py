@@ -17,7 +17,15 @@ from brier_report.export import pdf
 from brier_report.export.document import Data
 from brier_report.export.page_fit import on_paper
 from brier_report.export.pictures import PIXELS_AN_INCH, Original, as_png
-from brier_report.export.word_styles import LINE, SEVERITY_COLOURS, WASH, add_field, blank, element
+from brier_report.export.word_styles import (
+    LINE,
+    SEVERITY_COLOURS,
+    WASH,
+    add_field,
+    blank,
+    element,
+    match_complex_scripts,
+)
 
 WRITER = f"python-docx {version('python-docx')}"
 
@@ -75,6 +83,8 @@ class _Writer:
         footer = self._word.sections[0].footer.paragraphs[0]
         footer.add_run(self._document["footer"] + "\t")
         add_field(footer, "PAGE", "1")
+        for part in (self._word.styles, self._word):
+            match_complex_scripts(part.element)
         about = self._word.core_properties
         about.title, about.language, about.version = self._document["name"][:255], "en-GB", WRITER
         about.author = about.last_modified_by = about.comments = ""

@@ -28,6 +28,15 @@ def add_field(paragraph: Any, instruction: str, shown: str) -> None:
     element("fldSimple", paragraph._p, instr=instruction).append(paragraph.add_run(shown)._r)
 
 
+def match_complex_scripts(part: Any) -> None:
+    """Word sets Hebrew, Arabic and the like by a twin of each of these properties, which python-docx leaves out."""
+    for name in ("sz", "b", "i"):
+        for twin in part.xpath(f".//w:rPr[w:{name}]/w:{name}Cs"):
+            twin.getparent().remove(twin)
+        for latin in part.xpath(f".//w:rPr/w:{name}"):
+            latin.addnext(OxmlElement(f"w:{name}Cs", dict(latin.attrib)))
+
+
 def blank(brand: str) -> Any:
     """A brand's colour only draws rules, so that no choice of it can make text hard to read."""
     document = docx.Document()

@@ -1,5 +1,6 @@
 """records.html from disk, in Chromium and in Firefox."""
 
+import random
 from urllib.parse import quote
 
 import pytest
@@ -7,9 +8,13 @@ from bs4 import BeautifulSoup
 from support.browsers import BROWSERS
 from support.studies import write_study
 
-from brier_report import run
+from brier_report import limits, run
+from brier_report.archive.records_page import records_page
+from brier_report.presentation.words import score
+from brier_report.study.study import prepare, request
 
 HOSTILE = "</script><img src=x onerror=console.log(1)> a+b&c=d#e"
+KNOWN = "the outcome is known"
 IDS = "#records tbody td:first-child"
 
 
@@ -24,6 +29,13 @@ def archive(tmp_path_factory):
     return run(params, folder / "out", formats="html").cohorts[0].path
 
 
+def written(folder, lines):
+    study = prepare(request(write_study(folder, "\n".join(["id,p,y", *lines]))), folder)
+    with study.connection:
+        (folder / "records.html").write_bytes(records_page(study.evidence(study.cohorts[0])))
+    return folder / "records.html"
+
+
 @pytest.fixture(scope="module", params=BROWSERS)
 def tab(request):
     with request.param() as opened:
@@ -35,7 +47,16 @@ def test_a_reviewer_goes_from_the_report_to_a_record_and_back(tab, archive):
     tab.click("a[href='records.html']")
     tab.wait_until("document.querySelector('#filters:not([hidden])')")
     tab.type("[name=id]", "r201")
-    assert tab.texts("#records tbody td") == ["R201", "0.201", "1", "1", "0.0026", "scored", "", "west"]  # 0.799² / 245
+    assert tab.texts("#records tbody td") == [
+        "R201",
+        "0.201",
+        "1",
+        "1",
+        "0.0026",
+        "scored",
+        KNOWN,
+        "west",
+    ]  # 0.799²/245
     tab.click("a[href='report.html']")
     tab.wait_until("location.pathname.endsWith('report.html')")
     tab.back()
@@ -99,3 +120,28 @@ def test_without_javascript_it_shows_what_the_script_first_draws(tab, archive):
     tab.open(archive / "records.html")
     assert [cell.text for cell in page.select("#records td")] == tab.texts("#records td")
     assert "251 records: 245 scored, 1 pending, 5 void" in page.text and "needs JavaScript" in page.text
+
+
+def test_the_script_writes_a_score_as_the_report_does(tab, archive):
+    chance = random.Random(5)
+    values = [0, 1, 1 / 32, 3 / 32, 0.00625, 0.001, 1e-12, *(10 ** chance.uniform(-16, 0) for _ in range(300))]
+    tab.open(archive / "records.html")
+    assert tab.run(f"{values}.map(score)") == [score(value) for value in values]
+
+
+def test_an_id_is_found_in_any_case_or_width(tab, tmp_path):
+    ids = ["注文-１２z", "注文-12Z", "注文-13z"]
+    page = written(tmp_path, [f"{key},0.5,1" for key in ids])
+    for typed in ("注文-12z", "注文－１２Ｚ"):
+        tab.open(page, fragment=f"#id={quote(typed)}")
+        assert set(tab.texts(IDS)) == set(ids[:2])
+
+
+def test_above_its_size_no_count_passes_for_that_of_all_the_records(tab, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "PAGE_RECORDS", 5)
+    monkeypatch.setattr(limits, "PAGE_LARGEST", 2)
+    tab.open(written(tmp_path, [f"S{n},0.{n},0" for n in range(1, 10)]), fragment="#status=scored")
+    assert tab.texts(IDS) == ["S8", "S9"]
+    assert tab.texts("#count") == ["2 records among those that this page holds (Status: scored)."]
+    tab.type("[name=id]", "S1")
+    assert "brier-report show ARCHIVE ID" in tab.texts("#nothing")[0]

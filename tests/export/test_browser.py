@@ -32,6 +32,7 @@ PAGES = [
     *(f"{name}/all/report.html" for name in (*EXAMPLES, "b", "extreme")),
     *(f"{name}/index.html" for name in ("returns", "weather", "extreme")),
 ]
+SCALE = "image => image.width / image.naturalWidth"
 NAMES = [
     "Zürich São Paulo",
     "Санкт-Петербург",
@@ -333,8 +334,41 @@ def test_a_phone_has_the_contents_first_columns_and_labels_that_can_be_read(tab,
     frames = "[...document.querySelectorAll('.table .scroll')]"
     assert any(tab.run(f"{frames}.map(frame => (frame.scrollLeft = 999) && frame.scrollLeft)"))
     assert min(tab.run(f"{frames}.map(frame => frame.querySelector('td').getBoundingClientRect().left)")) >= 0
-    shrinking = tab.run("[...document.querySelectorAll('.plot img')].map(image => image.width / image.naturalWidth)")
+    shrinking = tab.run(f"[...document.querySelectorAll('section:not(#summary) .plot img')].map({SCALE})")
     assert min(shrinking) * 8 * 96 / 72 >= 10  # the pixels of an 8 point label
+
+
+def test_a_phone_shows_the_whole_summary_without_scrolling_sideways(tab, report):
+    tab.open(report, width=390)
+    assert tab.box("#summary img")["right"] <= 390
+    assert tab.texts("#summary td:last-child") == ["✓ Met"]
+    assert tab.box("#summary td:last-child")["right"] <= 390
+
+
+def test_no_figure_is_stretched(tab, report):
+    tab.open(report)
+    assert max(tab.run(f"[...document.querySelectorAll('.plot img')].map({SCALE})")) < 1.25
+
+
+def test_each_row_of_the_ledger_opens_its_own_records(tab, report):
+    tab.open(report)
+    links = tab.run("[...document.querySelectorAll('#records tbody a')].map(link => link.hash)")
+    counts = tab.texts("#records tbody:has(a) td:nth-child(3)")
+    assert tab.texts("#records tbody a").count("Scored") > 1
+    tab.open(report.with_name("records.html"))
+    for link, count in zip(links, counts, strict=True):
+        tab.run(f"new Promise(done => {{ onhashchange = () => done(); location.hash = {link!r} }})")
+        assert re.search(r"([\d,]+) records? ", tab.texts("#count")[0])[1] == count
+
+
+def test_print_leaves_no_heading_at_the_foot_of_a_page(tab, tmp_path):
+    blocks = []
+    for n in range(12):
+        table = table_of("Caption", Column("Name", ["row"] * (5 + n % 7), "l"))
+        blocks += [Heading("Topic"), *([Heading("Topic", 2)] if n % 2 else []), table]
+    tab.open(written(tmp_path, *blocks))
+    pages = tab.printed()
+    assert len(pages) > 2 and all(text.endswith("row") for text in pages)
 
 
 @pytest.mark.parametrize("colour", ["#ffff66", "#000000"])

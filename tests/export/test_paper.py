@@ -18,7 +18,7 @@ from support.studies import write_study
 from brier_report import run, verify
 from brier_report.export import word
 from brier_report.export.document import assemble
-from brier_report.presentation.blocks import FindingItem, Findings, Heading, Table, as_data
+from brier_report.presentation.blocks import FindingItem, Findings, Heading, Table, Title, as_data
 
 pytestmark = pytest.mark.whole_run
 
@@ -65,6 +65,15 @@ def test_word_marks_what_needs_attention_and_links_only_to_sections_that_it_has(
     assert findings == ["◆ Problem\tToo low. See Segments", "✓ Good\tFine."]
     assert document.element.xpath("//w:hyperlink/@w:anchor") == document.element.xpath("//w:bookmarkStart/@w:name")
     assert [cell.text for cell in document.tables[0].columns[1].cells] == ["Skill", "1", "◆\xa02"]
+
+
+def test_word_sets_hebrew_and_arabic_at_the_size_and_weight_of_latin():
+    title = Title("שלום القاهرة " * 10, "", "", [])  # so long that it has a size of its own
+    document = docx.Document(io.BytesIO(word.render(assemble([("", [as_data(title)])]))))
+    for part, names in ((document.styles, ("sz", "b", "i")), (document, ("sz",))):
+        for name in names:
+            latin = [each.values() for each in part.element.xpath(f"//w:rPr/w:{name}")]
+            assert latin and latin == [each.values() for each in part.element.xpath(f"//w:rPr[w:{name}]/w:{name}Cs")]
 
 
 def test_the_brand_is_in_every_format(archive):

@@ -1,6 +1,6 @@
 "use strict";
 // The address's fragment is the whole state, as in #status=void&sort=-forecast&page=2.
-const { columns, rows, pageSize } = JSON.parse(document.getElementById("data").textContent);
+const { columns, rows, pageSize, isWhole } = JSON.parse(document.getElementById("data").textContent);
 const [form, table, count, nothing, pages, previous, next, clear] =
   ["filters", "records", "count", "nothing", "pages", "previous", "next", "clear"].map((id) => document.getElementById(id));
 const controls = [...form.querySelectorAll("input, select")];
@@ -16,13 +16,18 @@ const state = () => new URLSearchParams(location.hash.slice(1));
 const spelt = (text) => text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
 const whole = (number) => number.toLocaleString("en");
 
+// As the report writes a score. Python rounds a float's exact value, and a tie to the even digit.
+function score(value) {
+  if (value && value < 1e-12) return value.toExponential(2).replace("-", "−");
+  const places = value && value < 0.001 ? 2 - Math.floor(Math.log10(value)) : 4;
+  const digits = { minimumFractionDigits: places, maximumFractionDigits: places, roundingMode: "halfEven" };
+  return new Intl.NumberFormat("en", digits).format(value.toFixed(100));
+}
+
 function cellText(column, cell) {
   if (cell === null) return "";
   if (column.choices.length) return column.choices[cell][1];
-  if (!column.is_rounded) return spelt(cell);
-  const value = Number(cell);
-  if (value && value < 1e-7) return value.toExponential(2).replace(/-(\d+)/, (_, power) => `−${power.padStart(2, "0")}`);
-  return value.toFixed(value && value < 0.001 ? 2 - Math.floor(Math.log10(value)) : 4);
+  return column.is_rounded ? score(Number(cell)) : spelt(cell);
 }
 
 // A number for each row to sort by. The rows come in the order of their ids.
@@ -50,8 +55,8 @@ function sorted(sort) {
 
 function testFor(name, wanted) {
   const [id, forecast, place] = ["id", "forecast", name].map(placeOf);
-  const text = wanted.trim().toLowerCase();
-  if (name === "id") return (row) => row[id].toLowerCase().includes(text);
+  const text = folded(wanted).trim();
+  if (name === "id") return (row) => folded(row[id]).includes(text);
   if (name === "from") return (row) => row[forecast] !== null && Number(row[forecast]) >= Number(wanted);
   if (name === "under") return (row) => row[forecast] !== null && Number(row[forecast]) < Number(wanted);
   const choice = columns[place].choices.findIndex(([value]) => value === wanted);
@@ -84,7 +89,7 @@ function draw(start, size) {
   }));
   const part = shown.length < matching.length ? `${whole(start + 1)} to ${whole(start + shown.length)} of ` : "";
   const found = `${part}${whole(matching.length)} ${matching.length === 1 ? "record" : "records"}`;
-  count.textContent = `${matching.length ? found : "No record matches"}${chosen()}.`;
+  count.textContent = `${matching.length ? found : "No record matches"}${isWhole ? "" : " among those that this page holds"}${chosen()}.`;
 }
 
 function show() {

@@ -10,7 +10,6 @@
 
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const firstLine = (cell) => [...cell.childNodes].filter((node) => node.nodeName !== "SMALL").map((node) => node.textContent).join("").trim();
-  const folded = (text) => text.normalize("NFKC").toLowerCase().replaceAll("\u200e", "");
   const counted = (count) => count.toLocaleString("en");
 
   // A column's ranks come from its figures before rounding. One with none, such as a user's own frame, has only its text.

@@ -7,6 +7,9 @@ from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import any_of, percent, score
 from brier_report.results import LedgerLine
 
+# What records.html calls the reason of a scored record that needs none, in its address and in words.
+KNOWN, KNOWN_WORDS = "outcome_known", "the outcome is known"
+
 _IDS_IN_LEDGER = 2
 _FILES_NAMED = 5
 _RUN_COUNTS = {
@@ -90,8 +93,14 @@ def _ledger(cohort: EvaluatedCohort) -> Table:
         Column("Share", [percent(line.n / total) for line in lines], footer=percent(1), values=sizes),
         Column("Ids" if cohort.manifest.has_ids else "Rows", ids, "l") if any(ids) else None,
         note="worksheet.csv lists every record with its status.",
-        links=[f"records.html#status={line.status}" for line in lines],
+        links=[_to_records(line, lines) for line in lines],
     )
+
+
+def _to_records(line: LedgerLine, ledger: list[LedgerLine]) -> str:
+    link = f"records.html#status={line.status}"
+    shares_status = sum(each.status == line.status for each in ledger) > 1
+    return f"{link}&reason={line.reason or KNOWN}" if shares_status else link
 
 
 def _examples(line: LedgerLine) -> str:
@@ -103,7 +112,7 @@ def _examples(line: LedgerLine) -> str:
 def _reason(cohort: EvaluatedCohort, line: LedgerLine) -> str:
     if line.status == "void" and cohort.params.event.void:
         return f"The outcome is {any_of(cohort.params.event.void)}, which is never scored"
-    return REASONS[line.reason][1].capitalize() if line.reason else "The outcome is known"
+    return (REASONS[line.reason][1] if line.reason else KNOWN_WORDS).capitalize()
 
 
 def _pending(cohort: EvaluatedCohort) -> str:

@@ -157,6 +157,7 @@ class Band:
     rate: Estimate
     binomial_p: float | None = None  # of a grade: one-sided, for a forecast that is too low
     jeffreys_p: float | None = None
+    light_p: float | None = None  # one-sided too, and allows for weights and dependence
 
 
 @dataclass(frozen=True)

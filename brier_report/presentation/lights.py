@@ -11,7 +11,8 @@ def is_simple(cohort: EvaluatedCohort) -> bool:
 
 def by_test(cohort: EvaluatedCohort) -> list[Light | None]:
     grades = cohort.model.bands if cohort.params.band_column else []
-    return [light(each, len(grades), cohort.results.uncertainty.level, is_simple(cohort)) for each in grades]
+    level = cohort.results.uncertainty.level
+    return [None if each.light_p is None else light(each.light_p, len(grades), level) for each in grades]
 
 
 def shown(cohort: EvaluatedCohort) -> list[Light | None]:

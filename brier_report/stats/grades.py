@@ -4,6 +4,9 @@ from dataclasses import replace
 from typing import Literal
 
 from brier_report.results import Band
+from brier_report.stats.calibration import band
+from brier_report.stats.events import Events
+from brier_report.stats.sample import Sample
 from brier_report.stats.student import beta_distribution
 
 Light = Literal["green", "amber", "red"]
@@ -22,28 +25,26 @@ def tested(grade: Band) -> Band:
     )
 
 
-def light(grade: Band, grades: int, level: float, is_simple: bool = True) -> Light | None:
-    """Red allows for the number of grades tested, and amber does not. None if the grade cannot be judged.
+def back_tested(part: Sample, whole: Events, name: str) -> Band:
+    """The grade `name`, whose rows of `whole` are `part`.
 
-    Args:
-        is_simple: Whether the records are independent and of equal weight.
+    Under weights or dependence its light takes one side of a segment's test, which holds however few the events.
     """
-    p_value = grade.binomial_p if is_simple else _effective_p_value(grade)
-    if p_value is None:
-        # Dependence only weakens evidence, so what passes as independent passes anyway.
-        return "green" if (grade.binomial_p or 0) >= 1 - level else None
+    grade, plan = band(part, whole, float(part.p[0]), float(part.p[-1]), name), whole.plan
+    if not plan.weighted:  # the usual tests count records, which under weights do not stand for the population
+        grade = tested(grade)
+    if plan.is_simple:
+        return replace(grade, light_p=grade.binomial_p)
+    is_surplus = part.design.rate > (grade.mean_forecast or 0)
+    # Two sides are capped at 1, which hides how far above a half the one side is.
+    return replace(grade, light_p=part.bias_p_value / 2 if is_surplus and part.bias_p_value < 1 else 1.0)
+
+
+def light(p_value: float, grades: int, level: float) -> Light:
+    """Red allows for the number of grades tested, and amber does not."""
     if p_value < (1 - level) / grades:
         return "red"
     return "amber" if p_value < 1 - level else "green"
-
-
-def _effective_p_value(grade: Band) -> float | None:
-    """The binomial test on as many independent records as would give the rate the standard error that it has."""
-    rate = grade.rate
-    if rate.low is None or not (rate.value and rate.se):
-        return None
-    size = min(grade.n, rate.value * (1 - rate.value) / rate.se**2)
-    return _at_least(rate.value * size, size, grade.mean_forecast or 0.0)
 
 
 def _at_least(events: float, size: float, p: float) -> float:

@@ -7,7 +7,7 @@ from scipy import stats
 
 from brier_report import evaluate
 from brier_report.results import NOT_GIVEN, Band
-from brier_report.stats import calibration, grades
+from brier_report.stats import grades
 from brier_report.stats.events import Events
 from brier_report.stats.sample import Sample
 from brier_report.stats.uncertainty import Plan
@@ -36,7 +36,10 @@ def test_both_p_values_agree_with_scipy():
 def test_sound_grades_seldom_show_a_light():
     random, forecasts = np.random.default_rng(2), [0.0005, 0.002, 0.005, 0.01, 0.03, 0.08, 0.2]
     lights = np.array(
-        [[grades.light(grade(2000, int(random.binomial(2000, p)), p), 7, 0.95) for p in forecasts] for _ in range(2000)]
+        [
+            [grades.light(grade(2000, int(random.binomial(2000, p)), p).binomial_p, 7, 0.95) for p in forecasts]
+            for _ in range(2000)
+        ]
     )
     assert 0.01 < (lights == "red").any(axis=1).mean() <= 0.05
     assert 0.02 < (lights != "green").mean() <= 0.05
@@ -93,8 +96,18 @@ def test_a_light_allows_for_clusters():
     borrowers = np.repeat(np.arange(300), 4)
     for _ in range(1000):
         design = Events(Plan("clustered"), np.ones(1200), borrowers, y=(random.random(300) < 0.1)[borrowers])
-        found = grades.tested(calibration.band(Sample(design, np.full(1200, 0.1)), design, 0.1, 0.1))
-        plain.append(grades.light(found, 1, 0.95))
-        allowing.append(grades.light(found, 1, 0.95, is_simple=False))
+        found = grades.back_tested(Sample(design, np.full(1200, 0.1)), design, "A")
+        plain.append(grades.light(found.binomial_p, 1, 0.95))
+        allowing.append(grades.light(found.light_p, 1, 0.95))
     assert plain.count("red") > 150
     assert 10 < allowing.count("red") <= 60
+
+
+@pytest.mark.parametrize("keys", [{"weight": "w"}, {"cluster": "unit"}])
+def test_a_grade_with_few_events_is_tested_under_any_design(keys):
+    """Weights of 1 and clusters of one record change nothing, so the binomial test is the oracle."""
+    frame = pd.DataFrame({"g": ["A", "B"] * 500, "p": [0.002, 0.2] * 500, "w": 1, "unit": range(1000)})
+    frame["y"] = (frame.unit < np.where(frame.g == "A", 8, 200)).astype(int)
+    rare, _ = evaluate(frame, probability="p", outcome="y", bands={"column": "g"}, **keys).model.bands
+    assert rare.light_p == pytest.approx(stats.binom.sf(3, 500, 0.002), rel=0.5)
+    assert grades.light(rare.light_p, 1, 0.95) == "red"

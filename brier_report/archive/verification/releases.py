@@ -38,7 +38,7 @@ RELEASES = {
             "change.(reissued|newly_scored)",
             "findings",
             "models.*.auc_versus_first",
-            "models.*.bands.*.(binomial_p|jeffreys_p)",
+            "models.*.bands.*.(binomial_p|jeffreys_p|light_p)",
             "models.*.curves.(events_caught|false_alarms)",
         ),
         added_to_evidence=(

@@ -131,12 +131,8 @@ def _bands(evidence: Evidence, arrays: Arrays[ScoredEvents], position: int, samp
     if groups := arrays.bands:
         own = ScoredEvents(arrays.scored.design, [arrays.scored.forecasts[position]])
         parts = ((name, own.subset(members).sample(0)) for name, members in groups.members())
-        found = [
-            calibration.band(part, sample.design, float(part.p[0]), float(part.p[-1]), name) for name, part in parts
-        ]
-        found.sort(key=lambda grade: round(grade.mean_forecast or 0, 12))
-        # The tests count records, which under weights do not stand for the population.
-        return found if sample.design.plan.weighted else [grades.tested(grade) for grade in found]
+        found = [grades.back_tested(part, sample.design, name) for name, part in parts]
+        return sorted(found, key=lambda grade: round(grade.mean_forecast or 0, 12))
     if isinstance(rule, BandRule):
         edges = calibration.quantile_edges(sample, rule.quantiles or 1)
     elif isinstance(rule, int):

@@ -36,8 +36,6 @@ def _reading(cohort: EvaluatedCohort, column: str) -> str:
         sentences.append(f"It is amber for {joined(amber)}." if red else f"The light is amber for {joined(amber)}.")
     if not (red or amber):
         sentences.append("No light is red or amber.")
-    if unjudged := showing(None):
-        sentences.append(f"Too few events or non-events leave {counted(len(unjudged), 'grade')} not judged.")
     return " ".join([*sentences, "The lights look only for forecasts that are too low."])
 
 
@@ -90,7 +88,7 @@ def _rule(cohort: EvaluatedCohort) -> str:
     uncertainty, count = cohort.results.uncertainty, len(cohort.model.bands)
     rate = plain(1 - uncertainty.level)
     text = (
-        f"Red is a binomial p-value below {rate} ÷ {counted(count, 'grade')}, and amber one below {rate}. Green does "
+        f"Red is a one-sided p-value below {rate} ÷ {counted(count, 'grade')}, and amber one below {rate}. Green does "
         "not show that a forecast is right."
     )
     if lights.shown(cohort) != lights.by_test(cohort):
@@ -102,7 +100,7 @@ def _rule(cohort: EvaluatedCohort) -> str:
             f"{text} Sound forecasts show a red in at most {percent(1 - uncertainty.level)} of reports. Both p-values "
             "are one-sided, and assume independent records."
         )
-    worth = "The lights test the number of independent records that each grade is worth."
+    own_test = "The lights have their own test, which allows for how the records were sampled."
     if uncertainty.weighted:
-        return f"{text} The usual binomial and Jeffreys p-values are withheld, as they assume equal weights. {worth}"
-    return f"{text} The one-sided p-values shown assume independent records, so here they may be too small. {worth}"
+        return f"{text} The usual binomial and Jeffreys p-values are withheld, as they assume equal weights. {own_test}"
+    return f"{text} The one-sided p-values shown assume independent records, so here they may be too small. {own_test}"

@@ -1,9 +1,13 @@
 """A cohort's records of one status, as arrays. Ids stay in the database."""
 
+import re
 from abc import ABC, abstractmethod
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
+from decimal import Decimal
 from itertools import pairwise
 from typing import Any, Generic, TypeVar
 
@@ -128,7 +132,29 @@ def load(evidence: Evidence, layout: Layout[S], status: str, size: int) -> Array
     groups = {slot: Groups(each.column, names[slot], columns[slot], _bounds(each)) for slot, each in groupings.items()}
     segments = [groups[segment(place)] for place in range(len(params.segments))]
     dates = _dates(params.forecasts.issued_at or "", columns["day"]) if "day" in columns else None
-    return Arrays(scored, segments, groups.get(BAND), dates, [groups[slot] for slot in searched])
+    tried = [each for slot in searched for each in _ranges_and_values(groups[slot], groupings[slot])]
+    return Arrays(scored, segments, groups.get(BAND), dates, tried)
+
+
+def _ranges_and_values(groups: Groups, grouping: Grouping) -> list[Groups]:
+    """Numbers that may be codes are stored one by one, and are searched in their ranges too."""
+    intervals, edges = grouping.intervals(), grouping.edges or []
+    numbers = [name for name in groups.names if intervals and re.fullmatch(r"-?[\d.]+", name)]
+    range_of = {name: intervals[bisect_right(edges, Decimal(name))] for name in numbers}
+    members = Counter(range_of.get(name, name) for name in groups.names)
+    merged = {name: interval for name, interval in range_of.items() if members[interval] > 1}
+    if not merged:
+        return [groups]
+    labels = [merged.get(name, name) for name in groups.names]
+    names = sorted(set(labels), key=lambda name: group_order(grouping, name))
+    code_of = np.array([names.index(label) for label in labels], groups.codes.dtype)
+    # Among the values, a range's name stands only for its rare ones, so those rows are in no group.
+    values = [name for name in groups.names if name not in intervals]
+    value_of = np.array([values.index(name) if name in values else len(values) for name in groups.names], code_of.dtype)
+    return [
+        replace(groups, names=names, codes=code_of[groups.codes]),
+        Groups(groups.column, values, value_of[groups.codes]),
+    ]
 
 
 def _search_slots(params: Params) -> dict[str, str]:

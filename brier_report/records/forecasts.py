@@ -11,7 +11,7 @@ from brier_report.records.cells import Cells
 from brier_report.records.decoder import Decoder, Fault, ForecastRows, first_reason
 from brier_report.records.inputs import Inputs
 from brier_report.records.labels import BLANK, NOT_A_NUMBER, canonical
-from brier_report.records.quantiles import quantile_edges
+from brier_report.records.quantiles import ascending, quantile_edges
 from brier_report.records.search import coded
 from brier_report.records.times import PERIOD_FORMATS
 
@@ -175,12 +175,26 @@ def _interval(cells: Cells, found: ForecastRows, slot: str, group: Grouping) -> 
     """SQL for the name of the interval that holds each row's number."""
     number = found.query.add(f"{cells.amount(found.query, group.column)}::DOUBLE")
     if group.quantiles:
-        found.cuts[slot] = quantile_edges(cells.connection, found.query, number, group.quantiles)
+        _require_numbers(cells, found.query, group.column, number)
+        found.cuts[slot] = quantile_edges(ascending(cells.connection, found.query, number), group.quantiles)
         group = group.cut_at(found.cuts[slot])
     *below, top = map(literal, group.intervals() or [NOT_A_NUMBER])
     cases = [(cells.is_blank(group.column), literal(BLANK)), (f"{number} IS NULL", literal(NOT_A_NUMBER))]
     cases += [(f"{number} < '{edge}'::DOUBLE", name) for edge, name in zip(group.edges or [], below, strict=True)]
     return first_of(cases, top)
+
+
+def _require_numbers(cells: Cells, query: Query, name: str, number: str) -> None:
+    counting = f"count(*), count({number}), min({cells.table[name]}) FILTER ({number} IS NULL)"
+    filled, read, example = rows(
+        cells.connection, f"SELECT {counting} FROM {query.sql} WHERE NOT {cells.is_blank(name)}"
+    )[0]
+    if read * 2 < filled:
+        raise InputError(
+            f"{cells.where(name)} has no quantiles: {filled - read:,} of its {filled:,} values are not numbers, "
+            f"such as {quoted(example)}.",
+            "Write plain numbers, group dates with period, or remove quantiles to group by value.",
+        )
 
 
 def _searched(cells: Cells, params: Params, found: ForecastRows) -> None:

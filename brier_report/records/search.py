@@ -8,21 +8,29 @@ from decimal import Decimal
 
 from brier_report import limits
 from brier_report.base.database import Query, among, first_of, literal, rows, value
+from brier_report.base.errors import InputError
 from brier_report.base.spelling import group_key
+from brier_report.base.text import quoted
 from brier_report.params.schema import Params, interval_names
 from brier_report.records import numbers
 from brier_report.records.cells import Cells
 from brier_report.records.labels import BLANK, MISSING, NOT_A_NUMBER, OTHER
-from brier_report.records.quantiles import quantile_edges
-from brier_report.records.times import PERIOD_FORMATS
+from brier_report.records.number_groups import FEW_VALUES, FEWEST_ROWS, number_groups
+from brier_report.records.quantiles import ascending
+from brier_report.records.times import PERIOD_FORMATS, Calendar
 
-_QUANTILES = 5
-_SLACK = 0.01
-_FEW_VALUES = 12  # up to this many numbers or dates stay as they are
 _MOST_PERIODS = 24
-_FEWEST_ROWS = 10  # a rarer value could name a person, and is too rare to test
 _SPELLINGS_JUDGED = 500
 _NEARLY_ALL = 0.9
+_IS_BLANK = f"(spelling IS NULL OR {among('lower(spelling)', MISSING)})"
+_ISO_DATE = r"^\d{4}-\d\d-\d\d"
+_OTHER_DATE = (
+    r"^(\d{4}|[0-3]?\d)[-/.年][0-3]?\d[-/.月]\d"  # 31/12/2025
+    r"|\d[-/., ]*\pL{3,}[-/., ]*\d"  # 31 Dec 2025
+    r"|\pL{3,}[-/., ]*\d\d?\pL*[-/., ]+\d"  # Dec 31, 2025
+)
+_UNIT = r"^[^\pL]*\d[\s\pZ]*(\pL[\pL/²³]*?)s?\.?$"  # less any plural
+_CURRENCY = r"^(eur|usd|gbp|chf|jpy|cny|inr|cad|aud)[\s\pZ]*-?\d"  # other words before a number make it a code
 
 
 @dataclass(frozen=True)
@@ -30,55 +38,125 @@ class Coded:
     code: str  # SQL for each row's place in `names`, from 1
     names: list[str]
     edges: list[str] = field(default_factory=list)
+    is_testable: bool = True
 
 
 def coded(cells: Cells, params: Params, query: Query, name: str) -> Coded:
+    groups = _grouped(cells, params, query, name)
+    if not groups.is_testable:
+        _tell(cells, name, "has almost nothing to test: nearly all its values are blank, or too rare to be groups.")
+    return groups
+
+
+def _tell(cells: Cells, name: str, fact: str) -> None:
+    text = f"{cells.table.origin}: the searched column {quoted(name)} {fact}"
+    cells.table.choices.append(text)
+    cells.table.notes.append(text)
+
+
+def _grouped(cells: Cells, params: Params, query: Query, name: str) -> Coded:
     cell = cells.table[name]
     _count_spellings(cells, query, cell)
-    commonest = f"FROM search_spellings WHERE NOT {among('lower(spelling)', MISSING)} ORDER BY n DESC, hash(spelling)"
-    cells.connection.execute(f"CREATE OR REPLACE TABLE search_judged AS {commonest} LIMIT {_SPELLINGS_JUDGED}")
-    judged = Query("search_judged")
-    as_point, as_comma = (numbers.amount(judged, "spelling", decimal_comma) for decimal_comma in (False, True))
-    distinct, numeric, padded, dated = rows(
-        cells.connection,
-        rf"""SELECT count(DISTINCT {group_key("spelling")}), avg((coalesce({as_point}, {as_comma}) IS NOT NULL)::INT),
-            bool_or(regexp_full_match(spelling, '0\d+')), avg(regexp_matches(spelling, '^\d{{4}}-\d\d-\d\d')::INT)
-        FROM {judged.sql}""",
-    )[0]
-    if distinct > _FEW_VALUES:
-        if cell in (cells.table[each] for each in cells.dates):
-            moment = cells.moment(query, name)
-            clock = moment.local if params.timezone else moment.start
-            return _by_period(cells, query, query.add(f"({clock})::DATE::VARCHAR"))
-        if dated >= _NEARLY_ALL:
-            return _by_period(cells, query, query.add(f"left({cell}, 10)"))
-        if numeric >= _NEARLY_ALL and not padded:  # numbers with leading zeros are codes
-            return _by_quantile(cells, params, query, name)
+    _choose_judged(cells)
+    if value(cells.connection, f"SELECT count(DISTINCT {group_key('spelling')}) FROM search_judged") <= FEW_VALUES:
+        return _by_value(cells, cell)
+    if cell in (cells.table[each] for each in cells.dates):
+        return _by_period(cells, query, _day(cells.calendar, params, query, cell))
+    if _nearly_all(cells, f"regexp_matches(spelling, '{_ISO_DATE}')"):
+        return _by_period(cells, query, query.add(f"if({cells.is_blank(name)}, NULL, left({cell}, 10))"))
+    if _are_numbers(cells, "spelling"):
+        return _by_number(cells, params, query, name, cell)
+    unit = _unit_pattern(cells)
+    if unit and _are_numbers(cells, f"regexp_replace(spelling, {unit}, '')"):
+        bare = query.add(f"regexp_replace({cell}, {unit}, '')")
+        _count_spellings(cells, query, bare)
+        _choose_judged(cells)
+        return _by_number(cells, params, query, name, bare)
+    if calendar := _own_calendar(cells, params, name):
+        return _by_period(cells, query, _day(calendar, params, query, cell))
     return _by_value(cells, cell)
 
 
 def _count_spellings(cells: Cells, query: Query, cell: str) -> None:
-    cells.connection.execute(
-        f"""CREATE OR REPLACE TABLE search_spellings AS
-        SELECT {cell} AS spelling, count(*) AS n FROM {query.sql} WHERE {cell} IS NOT NULL GROUP BY 1"""
-    )
+    counting = f"SELECT {cell} AS spelling, count(*) AS n FROM {query.sql} GROUP BY 1"
+    cells.connection.execute(f"CREATE OR REPLACE TABLE search_spellings AS {counting}")
+
+
+def _choose_judged(cells: Cells) -> None:
+    """The commonest spellings tell what kind of column it is."""
+    commonest = f"FROM search_spellings WHERE NOT {_IS_BLANK} ORDER BY n DESC, hash(spelling)"
+    cells.connection.execute(f"CREATE OR REPLACE TABLE search_judged AS {commonest} LIMIT {_SPELLINGS_JUDGED}")
+
+
+def _nearly_all(cells: Cells, test: str, relation: str = "search_judged") -> bool:
+    return bool(value(cells.connection, f"SELECT avg(({test})::INT) >= {_NEARLY_ALL} FROM {relation}"))
+
+
+def _are_numbers(cells: Cells, text: str) -> bool:
+    """Numbers with leading zeros are codes."""
+    judged = Query(f"(SELECT {text} AS written FROM search_judged)")
+    if value(cells.connection, rf"SELECT bool_or(regexp_full_match(written, '0\d+')) FROM {judged.sql}"):
+        return False
+    as_point, as_comma = (numbers.amount(judged, "written", decimal_comma) for decimal_comma in (False, True))
+    return _nearly_all(cells, f"coalesce({as_point}, {as_comma}) IS NOT NULL", judged.sql)
+
+
+def _unit_pattern(cells: Cells) -> str | None:
+    """SQL for a pattern that matches the commonest unit. Only one is read, for 3 days is not more than 2 weeks."""
+    after, before = (f"regexp_extract(lower(spelling), '{pattern}', 1)" for pattern in (_UNIT, _CURRENCY))
+    units = f"SELECT {after} || {before} AS unit FROM search_judged WHERE unit <> ''"
+    for (unit,) in rows(cells.connection, f"SELECT unit FROM ({units}) GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1"):
+        return literal(rf"(?i)^{unit}[\s\pZ]*|[\s\pZ]*{unit}s?\.?$")
+    return None
+
+
+def _own_calendar(cells: Cells, params: Params, name: str) -> Calendar | None:
+    """A reader of the column's dates, if it holds any. It is apart from the table's, which a search must not sway."""
+    if not _nearly_all(cells, f"regexp_matches(spelling, '{_OTHER_DATE}')"):
+        return None
+    cell, origin = cells.table[name], cells.table.origin
+    spellings = f"(SELECT spelling AS {cell} FROM search_spellings)"
+    try:
+        calendar = Calendar(cells.connection, spellings, {cell: name}, origin, f"search_{cell}", params)
+    except InputError:
+        _tell(cells, name, "was not read as dates: the order of day and month is in doubt. The key dates states it.")
+        return None
+    judged = Query(f"(SELECT spelling AS {cell} FROM search_judged)")
+    start = calendar.read(judged, cell).start
+    if not _nearly_all(cells, f"{start} IS NOT NULL", judged.sql):
+        return None
+    cells.calendar.choices += [choice for choice in calendar.choices if choice not in cells.calendar.choices]
+    return calendar
+
+
+def _day(calendar: Calendar, params: Params, query: Query, cell: str) -> str:
+    moment = calendar.read(query, cell)
+    clock = moment.local if params.timezone else moment.start
+    return query.add(f"if({moment.unreadable}, '{OTHER}', ({clock})::DATE::VARCHAR)")
 
 
 def _by_value(cells: Cells, cell: str, label: str = "spelling") -> Coded:
     """The commonest groups of `search_spellings`, each by its commonest label. The rest are pooled."""
-    labelled = f"(SELECT *, {label} AS label, {group_key(label)} AS key FROM search_spellings)"
-    common = f"""SELECT key FROM {labelled} GROUP BY 1 HAVING sum(n) >= {_FEWEST_ROWS}
+    blanks = [each for (each,) in rows(cells.connection, f"SELECT spelling FROM search_spellings WHERE {_IS_BLANK}")]
+    if blanks == ["NA"]:  # in a column with no other blank, it may be North America
+        blanks = []
+    is_filled = f"spelling IS NOT NULL AND NOT {among('spelling', [each for each in blanks if each])}"
+    labelled = f"(SELECT *, {label} AS label, {group_key(label)} AS key FROM search_spellings WHERE {is_filled})"
+    common = f"""SELECT key FROM {labelled} GROUP BY 1 HAVING sum(n) >= {FEWEST_ROWS}
         ORDER BY sum(n) DESC, key LIMIT {limits.SEARCH_VALUES}"""
     groups = rows(
         cells.connection,
-        f"""SELECT nfc_normalize(first(label ORDER BY n DESC, label)) AS name, list(spelling)
+        f"""SELECT nfc_normalize(first(label ORDER BY n DESC, label)) AS name, list(spelling), sum(n)
         FROM {labelled} WHERE key IN ({common}) GROUP BY key ORDER BY name""",
     )
-    names = list(dict.fromkeys([BLANK, OTHER, *(name for name, _ in groups)]))
-    codes = {spelling: str(names.index(name) + 1) for name, spellings in groups for spelling in spellings}
+    names = list(dict.fromkeys([BLANK, OTHER, *(name for name, _, _ in groups)]))
+    codes = {spelling: "1" for spelling in blanks if spelling}
+    codes |= {spelling: str(names.index(name) + 1) for name, spellings, _ in groups for spelling in spellings}
+    filled = value(cells.connection, f"SELECT coalesce(sum(n), 0) FROM {labelled}")
+    is_testable = sum(count for _, _, count in groups) > (1 - _NEARLY_ALL) * filled
     place = f"enum_code(try_cast({cell} AS ENUM({', '.join(map(literal, codes))})))::INTEGER + 1"
     known = f"[{', '.join(codes.values())}][{place}]" if codes else "NULL"
-    return Coded(f"coalesce({known}, if({cell} IS NULL, 1, 2))", names)
+    return Coded(f"coalesce({known}, if({cell} IS NULL, 1, 2))", names, is_testable=is_testable)
 
 
 def _by_period(cells: Cells, query: Query, day: str) -> Coded:
@@ -91,29 +169,33 @@ def _by_period(cells: Cells, query: Query, day: str) -> Coded:
     return _by_value(cells, day, next((label for label, count in counts if count <= _MOST_PERIODS), labels["year"]))
 
 
-def _by_quantile(cells: Cells, params: Params, query: Query, name: str) -> Coded:
-    number = _number(cells, params, query, name)
-    edges = quantile_edges(cells.connection, query, number, _QUANTILES, _SLACK)
-    names = [BLANK, NOT_A_NUMBER, *interval_names([Decimal(edge) for edge in edges])]
+def _by_number(cells: Cells, params: Params, query: Query, name: str, cell: str) -> Coded:
+    """`cell` holds the column's text, less any unit."""
+    number = _number(cells, params, query, name, cell)
+    groups = number_groups(ascending(cells.connection, query, number))
+    names = [BLANK, NOT_A_NUMBER, *groups.alone, *interval_names([Decimal(edge) for edge in groups.edges])]
+    tests = [f"{number} = '{each}'::DOUBLE" for each in groups.alone]
+    tests += [f"{number} < '{edge}'::DOUBLE" for edge in groups.edges]
     cases = [(f"NOT coalesce(isfinite({number}), false)", f"if({cells.is_blank(name)}, 1, 2)")]
-    cases += [(f"{number} < '{edge}'::DOUBLE", str(code)) for code, edge in enumerate(edges, 3)]
-    return Coded(first_of(cases, str(len(names))), names, edges)
+    cases += [(test, str(code)) for code, test in enumerate(tests, 3)]
+    return Coded(first_of(cases, str(len(names))), names, groups.edges)
 
 
-def _number(cells: Cells, params: Params, query: Query, name: str) -> str:
+def _number(cells: Cells, params: Params, query: Query, name: str, cell: str) -> str:
     """The column settles its own decimal mark, so that searching it cannot change how a weight is read."""
-    cell, table, probabilities = cells.table[name], cells.table, params.forecasts.probability
+    table, probabilities = cells.table, params.forecasts.probability
     greatest = ", ".join(f"max({table[each]}) FILTER ({table[each]} < '1') AS {table[each]}" for each in probabilities)
-    examples = (
-        f"(SELECT spelling AS {cell} FROM search_judged UNION ALL BY NAME SELECT {greatest} FROM {table.relation})"
-    )
+    judged = f"SELECT spelling AS {table[name]} FROM search_judged"
+    examples = f"({judged} UNION ALL BY NAME SELECT {greatest} FROM {table.relation})"
     decimal_comma = numbers.uses_decimal_comma(
         cells.connection, replace(table, relation=examples), [name], probabilities, params.decimal
     )
     if decimal_comma:
         return query.add(f"try_cast({numbers.amount(query, cell, True)} AS DOUBLE)")
     plain = query.add(f"try_cast({cell} AS DOUBLE)")
-    if not value(cells.connection, "SELECT bool_or(try_cast(spelling AS DOUBLE) IS NULL) FROM search_spellings"):
+    if not value(
+        cells.connection, "SELECT count(spelling) - count(try_cast(spelling AS DOUBLE)) FROM search_spellings"
+    ):
         return plain
     untidy = numbers.amount(query, query.add(f"CASE WHEN {plain} IS NULL THEN {cell} END"), False)
     return query.add(f"coalesce({plain}, try_cast({untidy} AS DOUBLE))")

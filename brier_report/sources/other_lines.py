@@ -55,8 +55,8 @@ def _repeated_header(connection: Connection, own: str, layout: Layout) -> str | 
     known = sorted({name.strip().lower() for name in layout.header} - {""} | set(names))
     initials = ", ".join({str(ord(c) | 32) for name in [*known, '"', "\ufeff"] for c in (name[0], name[0].upper()[0])})
     cells = [f"""trim(lower(c{index}), '"' || chr(65279))""" for index in range(len(names))]
-    # The test of first letters spares nearly every row the rest.
-    quick = " AND ".join(f"ord(c{index}) | 32 IN ({initials})" for index in range(len(names)))
+    # The first letters of a few cells spare nearly every row the rest.
+    quick = " AND ".join(f"ord(c{index}) | 32 IN ({initials})" for index in range(min(len(names), 3)))
     in_order = " AND ".join(f"{cell} = {literal(name)}" for cell, name in zip(cells, names, strict=True))
     any_order = " AND ".join(among(cell, known) for cell in cells) if len(names) > 1 else in_order
     test = f"CASE WHEN {quick} THEN {any_order} END"

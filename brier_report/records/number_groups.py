@@ -40,12 +40,18 @@ def number_groups(numbers: Floats) -> NumberGroups:
     if stop < len(values):
         edges.append(f"{roundest(greatest, min(float(values[stop]), greatest + margin)):f}")
     alone = [*values[:start], *values[stop:]]
-    if stop - start <= _MOST_CODES and np.array_equal(values, np.floor(values)):
+    if stop - start <= _MOST_CODES and np.array_equal(values, np.floor(values)) and not _is_hump(counts):
         # Nothing in the numbers tells 30 branches from 30 ages, so the search tries the values as well as the ranges.
         common = values[counts >= FEWEST_ROWS]
         alone = list(common) if len(common) > FEW_VALUES else alone
     names = [f"{Decimal(repr(float(each) + 0.0)).normalize():f}" for each in alone]
     return NumberGroups(list(dict.fromkeys(edges)), names)
+
+
+def _is_hump(counts: NDArray[np.intp]) -> bool:
+    """Whether they rise to one peak and then fall, as those of a quantity do, and those of codes do not."""
+    peak, steps = int(counts.argmax()), np.diff(counts)
+    return 0 < peak < len(steps) and bool((steps[:peak] > 0).all() and (steps[peak:] < 0).all())
 
 
 def _sentinels(values: Floats, counts: NDArray[np.intp]) -> int:

@@ -6,6 +6,8 @@ Patterns are matched against a column's distinct spellings, and each row gets on
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
+import numpy as np
+
 from brier_report import limits
 from brier_report.base.database import Query, among, first_of, literal, rows, value
 from brier_report.base.errors import InputError
@@ -16,7 +18,6 @@ from brier_report.records import numbers
 from brier_report.records.cells import Cells
 from brier_report.records.labels import BLANK, MISSING, NOT_A_NUMBER, OTHER
 from brier_report.records.number_groups import FEW_VALUES, FEWEST_ROWS, number_groups
-from brier_report.records.quantiles import ascending
 from brier_report.records.times import PERIOD_FORMATS, Calendar
 
 _MOST_PERIODS = 24
@@ -171,8 +172,17 @@ def _by_period(cells: Cells, query: Query, day: str) -> Coded:
 
 def _by_number(cells: Cells, params: Params, query: Query, name: str, cell: str) -> Coded:
     """`cell` holds the column's text, less any unit."""
-    number = _number(cells, params, query, name, cell)
-    groups = number_groups(ascending(cells.connection, query, number))
+    decimal_comma, spellings = _uses_decimal_comma(cells, params, name), Query("search_spellings")
+    is_plain = value(
+        cells.connection, "SELECT count(try_cast(spelling AS DOUBLE)) = count(spelling) FROM search_spellings"
+    )
+    spelt = _number(spellings, "spelling", decimal_comma, is_plain)
+    census = cells.connection.sql(
+        f"SELECT {spelt} AS number, n FROM {spellings.sql} WHERE isfinite({spelt})"
+    ).fetchnumpy()
+    order = np.argsort(census["number"])
+    groups = number_groups(np.repeat(census["number"][order], census["n"][order]))
+    number = _number(query, cell, decimal_comma, is_plain)
     names = [BLANK, NOT_A_NUMBER, *groups.alone, *interval_names([Decimal(edge) for edge in groups.edges])]
     tests = [f"{number} = '{each}'::DOUBLE" for each in groups.alone]
     tests += [f"{number} < '{edge}'::DOUBLE" for edge in groups.edges]
@@ -181,21 +191,22 @@ def _by_number(cells: Cells, params: Params, query: Query, name: str, cell: str)
     return Coded(first_of(cases, str(len(names))), names, groups.edges)
 
 
-def _number(cells: Cells, params: Params, query: Query, name: str, cell: str) -> str:
+def _uses_decimal_comma(cells: Cells, params: Params, name: str) -> bool:
     """The column settles its own decimal mark, so that searching it cannot change how a weight is read."""
     table, probabilities = cells.table, params.forecasts.probability
     greatest = ", ".join(f"max({table[each]}) FILTER ({table[each]} < '1') AS {table[each]}" for each in probabilities)
     judged = f"SELECT spelling AS {table[name]} FROM search_judged"
     examples = f"({judged} UNION ALL BY NAME SELECT {greatest} FROM {table.relation})"
-    decimal_comma = numbers.uses_decimal_comma(
+    return numbers.uses_decimal_comma(
         cells.connection, replace(table, relation=examples), [name], probabilities, params.decimal
     )
+
+
+def _number(query: Query, cell: str, decimal_comma: bool, is_plain: bool) -> str:
     if decimal_comma:
         return query.add(f"try_cast({numbers.amount(query, cell, True)} AS DOUBLE)")
     plain = query.add(f"try_cast({cell} AS DOUBLE)")
-    if not value(
-        cells.connection, "SELECT count(spelling) - count(try_cast(spelling AS DOUBLE)) FROM search_spellings"
-    ):
+    if is_plain:
         return plain
     untidy = numbers.amount(query, query.add(f"CASE WHEN {plain} IS NULL THEN {cell} END"), False)
     return query.add(f"coalesce({plain}, try_cast({untidy} AS DOUBLE))")

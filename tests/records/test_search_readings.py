@@ -87,6 +87,11 @@ def test_few_whole_numbers_are_tried_as_ranges_and_as_values(search):
     assert values == {str(code): 10 for code in range(100, 120)}
 
 
+def test_whole_numbers_with_one_peak_are_tried_only_as_ranges(search):
+    (ranges,), _, _ = search([age for age in range(20, 41) for _ in range(30 - abs(age - 30))])
+    assert all(isinstance(each, Bounds) for each in ranges)
+
+
 @pytest.mark.parametrize(("weak", "expected"), [([117], "117"), (range(125, 131), Bounds(125, None))])
 def test_a_fault_is_placed_in_its_code_or_its_range(weak, expected):
     codes = np.repeat(np.arange(101, 131), 100)

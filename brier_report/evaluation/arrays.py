@@ -108,7 +108,8 @@ def load(evidence: Evidence, layout: Layout[S], status: str, size: int) -> Array
     groupings = {slot: grouping.cut_at(cuts.get(slot)) for slot, grouping in (groupings | search_only).items()}
     names = _names(evidence, relation, groupings) if size and groupings else {slot: [] for slot in groupings}
     for slot, known in names.items():
-        wanted[slot] = f"enum_code({slot}::ENUM({', '.join(map(literal, known or ['']))}))::SMALLINT"
+        # A cast that cannot fail is made once for each name in Parquet's dictionary, and not for each row.
+        wanted[slot] = f"enum_code(try_cast({slot} AS ENUM({', '.join(map(literal, known or ['']))})))::SMALLINT"
     dated, is_stated = ("issued_at", params.forecasts.issued_at) if is_scored else ("matures_at", params.has_window)
     if is_stated:
         wanted["day"] = f"coalesce({to_zone(dated, params.timezone)}::DATE - DATE '0001-01-01', {_NO_DAY})::INTEGER"

@@ -30,6 +30,7 @@ from brier_report.stats.uncertainty import Flags, Floats, Plan, ones
 
 COLUMNS = [f"c{place}" for place in range(10)]
 EVERYTHING = {"segments": ["c0", "c1"], "search": COLUMNS}
+GRADED = {"segments": COLUMNS[:1]}
 PAIR = {"c2": "a", "c3": "b"}
 _VALUES = list("abcde")
 
@@ -41,6 +42,7 @@ class Trial:
     has_equals: bool = False  # a rival and a baseline that are calibrated too, and exactly as good
     odds_in_pair: float = 1.0
     cost: int = 1  # a slow trial gets this many times fewer runs
+    has_grades: bool = False  # the first column holds the fifths of the forecasts
 
 
 def parameters(trial: Trial) -> Evidence:
@@ -59,6 +61,9 @@ def report(trial: Trial, evidence: Evidence, random: Random) -> list[Finding]:
     scored = draw(setting, random, in_pair * math.log(trial.odds_in_pair))
     size = scored.design.n
     scored = equals(size, random) if trial.has_equals else ScoredEvents(scored.design, scored.forecasts[:1])
+    if trial.has_grades:
+        p = scored.forecasts[0]
+        codes[COLUMNS[0]] = np.searchsorted(np.quantile(p, [0.2, 0.4, 0.6, 0.8]), p).astype(np.int16)
     groups = {name: Groups(name, _VALUES, each[:size]) for name, each in codes.items()}
     segments, searched = ([groups[name] for name in trial.keys.get(key, [])] for key in ("segments", "search"))
     sums = [totals(scored.design, p) for p in scored.forecasts]
@@ -97,6 +102,10 @@ def has_weak_group(findings: list[Finding]) -> bool:
     return any(each.code == "weak_group" for each in findings)
 
 
+def has_weak_rest(findings: list[Finding]) -> bool:
+    return any(each.code == "weak_rest" for each in findings)
+
+
 def has_pair(findings: list[Finding]) -> bool:
     return any(each.where == PAIR for each in findings)
 
@@ -121,6 +130,18 @@ FAULTY: list[tuple[Trial, str, Callable[[list[Finding]], bool]]] = [
         Trial(Setting("All too low and too extreme", COMMON, 2000, shift=-0.6, stretch=1.5), EVERYTHING, cost=4),
         "Any weak group",
         has_weak_group,
+    ),
+    (
+        Trial(Setting("All too extreme, in five grades", COMMON, 2000, stretch=1.5), GRADED, cost=2, has_grades=True),
+        "Any weak group",
+        has_weak_group,
+    ),
+    (
+        Trial(
+            Setting("Odds quadrupled in 4% of 4,000 records", COMMON, 4000), {"search": list(PAIR)}, False, 4, cost=2
+        ),
+        "A weak rest",
+        has_weak_rest,
     ),
 ]
 

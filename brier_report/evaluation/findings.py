@@ -34,12 +34,12 @@ def findings(loaded: AnyLoaded, scorer: AnyScorer, results: Results) -> list[Fin
         _headline(results),
         *_left_out(loaded.evidence.manifest.run_counts),
     ]
-    return sorted(found, key=_rank)
+    return sorted(found, key=lambda each: _rank(each, results.models[0]))
 
 
-def _rank(finding: Finding) -> tuple[int, bool, bool, float]:
-    """A fault in the records comes before the problems that it may have caused."""
-    is_root_cause = finding.code == "records_suspect" and finding.severity == "problem"
+def _rank(finding: Finding, first: Model) -> tuple[int, bool, bool, float]:
+    """A fault in the records comes before the problems that it may have caused. A rival's column causes none."""
+    is_root_cause = finding.code == "records_suspect" and finding.model == first.name
     severity = _SEVERITIES.index(finding.severity)
     size = float(f"{finding.added_error or 0:.8g}")  # equal sizes keep their order, whatever the rounding
     return severity, finding.code not in _LEADING, not is_root_cause, -size

@@ -8,11 +8,24 @@ from brier_report.base.text import counted, named
 from brier_report.presentation import criterion_words
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.units import Unit
-from brier_report.presentation.words import FAULTS, against, exact, percent, plain, told_apart, when_issued
+from brier_report.presentation.words import (
+    FAULTS,
+    Format,
+    against,
+    bearing_out,
+    exact,
+    percent,
+    plain,
+    score,
+    told_apart,
+    when_issued,
+)
 from brier_report.results import Estimate, Finding, Model, Portion
 
 _GLOSSES = {"too_extreme": "overstate", "too_cautious": "understate"}
 _A_LITTLE = 0.15  # of the events, or of the non-events if they are fewer
+_LEAST_QUOTED_GAP = 0.04  # likewise
+_SHORT_DENOMINATOR = 2  # digits
 
 
 class _Words(NamedTuple):
@@ -51,8 +64,13 @@ def _share(value: float) -> str:
     return f"{100 * value:,.0f}%" if 0.095 <= value < 0.995 or value >= 1 else percent(value)
 
 
-def _less_or_more(skill: float) -> str:
-    return f"{_share(abs(skill))} {'less' if skill >= 0 else 'more'}"
+def _less_or_more(skill: float, write: Format = percent) -> str:
+    return f"{write(abs(skill))} {'less' if skill >= 0 else 'more'}"
+
+
+def _for_bounds(skill: Estimate) -> Format:
+    """As the key figures and the table of baselines write them."""
+    return bearing_out(percent, [skill.low, skill.high], [0])
 
 
 def _criterion(finding: Finding, cohort: EvaluatedCohort) -> _Words:
@@ -73,7 +91,7 @@ def _clear_gap(cohort: EvaluatedCohort, skill: Estimate) -> str:
         return f"it made no error, on {_scope(cohort)}."
     text = f"{_less_or_more(skill.value)} error"
     if skill.low is not None and skill.high is not None:
-        least, most = map(_share, sorted([abs(skill.low), abs(skill.high)]))
+        least, most = map(_for_bounds(skill), sorted([abs(skill.low), abs(skill.high)]))
         if least != most:
             text += f" ({least} to {most})"
     return f"{text}, on {_scope(cohort)}."
@@ -96,9 +114,10 @@ def _unclear(finding: Finding, cohort: EvaluatedCohort) -> _Words:
     skill = cohort.headline.skill
     size = _arithmetic(cohort)
     if skill.value is not None and skill.low is not None and skill.high is not None:
+        write = _for_bounds(skill)
         size = (
             f"{_less_or_more(skill.value)} error on {_scope(cohort)}, but the true figure could be anything from "
-            f"{_less_or_more(skill.low)} to {_less_or_more(skill.high)}."
+            f"{_less_or_more(skill.low, write)} to {_less_or_more(skill.high, write)}."
         )
     claim = f"The {_forecasts(cohort)} are not clearly better or worse than {_baseline(cohort)}"
     return _Words(claim, size, "Baselines")
@@ -116,18 +135,27 @@ def _too_few(finding: Finding, cohort: EvaluatedCohort) -> _Words:
 
 def _arithmetic(cohort: EvaluatedCohort) -> str:
     model, baseline = cohort.model, cohort.headline
-    opening = f"on {_scope(cohort)}, their Brier score is {exact(model.brier.value, model.brier_exact)}"
-    if not (gap := baseline.difference.value):
+    gap = baseline.difference.value or 0
+    if _is_short(model.brier_exact) and _is_short(baseline.brier_exact):
+        ours, theirs = exact(model.brier.value, model.brier_exact), exact(baseline.brier.value, baseline.brier_exact)
+        size = exact(abs(gap), (baseline.difference_exact or "").lstrip("-"))
+    else:
+        ours, theirs = told_apart(model.brier.value, baseline.brier.value)
+        size = score(abs(gap))
+    opening = f"on {_scope(cohort)}, their Brier score is {ours}"
+    if not gap:
         return f"{opening}, the same as the baseline’s."
-    size = exact(abs(gap), (baseline.difference_exact or "").lstrip("-"))
-    theirs = exact(baseline.brier.value, baseline.brier_exact)
     return f"{opening}, {'lower' if gap < 0 else 'higher'} by {size} than the baseline’s {theirs}."
+
+
+def _is_short(fraction: str | None) -> bool:
+    return fraction is not None and len(fraction.partition("/")[2]) <= _SHORT_DENOMINATOR
 
 
 def _bias(finding: Finding, cohort: EvaluatedCohort) -> _Words:
     results, model = cohort.results, cohort.model
     rate, forecast = results.prevalence.value or 0, model.mean_forecast.value or 0
-    degree = "a little " if abs(rate - forecast) < _A_LITTLE * min(forecast, 1 - forecast) else ""
+    degree = "a little " if _is_within(_A_LITTLE, rate, forecast) else ""
     claim = f"Overall the {_forecasts(cohort)} are {degree}{FAULTS[finding.code]}"
     seen, due = told_apart(rate, forecast, percent)
     if results.uncertainty.weighted:
@@ -139,6 +167,10 @@ def _bias(finding: Finding, cohort: EvaluatedCohort) -> _Words:
         f"{plain(expected, digits=2) if expected < 10 else f'{expected:,.0f}'} expected ({due})."
     )
     return _Words(claim, size + _elsewhere(cohort), "Calibration")
+
+
+def _is_within(share: float, rate: float, forecast: float) -> bool:
+    return abs(rate - forecast) <= share * min(forecast, 1 - forecast)
 
 
 def _elsewhere(cohort: EvaluatedCohort) -> str:
@@ -162,11 +194,14 @@ def _by_weight(cohort: EvaluatedCohort) -> str:
 def _ends(finding: Finding, cohort: EvaluatedCohort) -> str:
     highest, lowest = finding.highest, finding.lowest
     assert highest and lowest
-    return (
-        f"they {_GLOSSES[finding.cause or finding.code]} the differences between {_unit(cohort).many}. "
-        f"Of the {highest.n:,} rated most likely, {_rates(highest)}. "
-        f"Of the {lowest.n:,} rated least likely, {_rates(lowest)}.{_by_weight(cohort)}"
-    )
+    ends = {"most": highest, "least": lowest}
+    quoted = [
+        f" Of the {end.n:,} rated {which} likely, {_rates(end)}."
+        for which, end in ends.items()
+        if not _is_within(_LEAST_QUOTED_GAP, end.rate, end.mean_forecast)
+    ]
+    gloss = f"they {_GLOSSES[finding.cause or finding.code]} the differences between {_unit(cohort).many}."
+    return gloss + "".join(quoted) + _by_weight(cohort)
 
 
 def _spread(finding: Finding, cohort: EvaluatedCohort) -> _Words:
@@ -198,13 +233,23 @@ def _weak_group(finding: Finding, cohort: EvaluatedCohort) -> _Words:
     return _Words(claim, _ends(finding, cohort) if finding.highest else size, "Weak groups")
 
 
+def _weak_rest(finding: Finding, cohort: EvaluatedCohort) -> _Words:
+    records = finding.records
+    assert records and finding.cause
+    scope = f"the rest, {cohort.group(finding)}" if finding.where else f"the {_unit(cohort).many} in no weak group"
+    size = f"of these {_unit(cohort).counted(records.n)}, {_rates(records)}.{_by_weight(cohort)}"
+    return _Words(f"The {_forecasts(cohort)} are {FAULTS[finding.cause]} for {scope}", size, "Weak groups")
+
+
 def _reversed(finding: Finding, cohort: EvaluatedCohort) -> _Words:
     model, unit = _model(finding, cohort), _unit(cohort)
     size = (
         f"{named(model.name)} rates {unit.many} with the event below those without it, in "
         f"{_share(1 - (model.auc.value or 0))} of pairs. Check which outcome the probabilities are for."
     )
-    return _Words("The labels may be reversed", size, "Discrimination" if model is cohort.model else "Models")
+    if model is cohort.model:
+        return _Words("The labels may be reversed", size, "Discrimination")
+    return _Words(f"The column of the rival {named(model.name)} may be reversed", size, "Models")
 
 
 def _scale(finding: Finding, cohort: EvaluatedCohort) -> _Words:
@@ -214,7 +259,9 @@ def _scale(finding: Finding, cohort: EvaluatedCohort) -> _Words:
         f"{percent(cohort.results.prevalence.value)} of {_unit(cohort).many} had the event. Fractions may have been "
         "read as percentages."
     )
-    return _Words("The scale may be wrong", size, "Calibration" if model is cohort.model else "Models")
+    if model is cohort.model:
+        return _Words("The scale may be wrong", size, "Calibration")
+    return _Words(f"The scale of the rival {named(model.name)} may be wrong", size, "Models")
 
 
 def _unmatched(finding: Finding, cohort: EvaluatedCohort) -> _Words:
@@ -263,5 +310,6 @@ _WRITERS: dict[str, _Writer] = {
     "too_cautious": _spread,
     "rival_better": _rival,
     "weak_group": _weak_group,
+    "weak_rest": _weak_rest,
     "records_suspect": lambda finding, cohort: _SUSPICIONS[finding.cause](finding, cohort),
 }

@@ -111,6 +111,22 @@ def matched(line: Line, design: Design, p: Floats, mean: float) -> Line:
     return line
 
 
+def bias_p_value(scored: ScoredEvents, rows: Codes, chances: Floats) -> float:
+    """Of these rows' events against their `chances`, under the design."""
+    design = scored.design.subset(rows)
+    correlation = scored.correlations[0] if design.shortage else None
+    p_value = observed_to_expected(Sample(design, chances, correlation)).p_value
+    return 1.0 if p_value is None else p_value
+
+
+def is_biased(scored: ScoredEvents, rows: Flags, chances: Floats, rate: float) -> bool:
+    """Whether these rows are clearly off their chances, by a gap that would matter in a group."""
+    index = np.flatnonzero(rows)
+    sums = Addends.of(scored.design, chances)[index].total()
+    matters = abs(sums.shift[0]) >= LEAST_SHIFT and abs(sums.miscounted[0]) >= _FEWEST_MISCOUNTED
+    return bool(matters) and bias_p_value(scored, index, chances[index]) < rate
+
+
 class _Search:
     def __init__(self, scored: ScoredEvents, chances: Floats, columns: Sequence[Column], rate: float) -> None:
         self._scored, self._chances, self._columns = scored, chances, columns
@@ -210,7 +226,7 @@ class _Tests:
     def is_weak(self, rows: Flags, limit: float) -> bool:
         """It must differ both from its own forecasts and from the rest, so neither test needs a rate of its own."""
         inside, outside = np.flatnonzero(rows & self.remaining), np.flatnonzero(~rows & self.remaining)
-        if self._p_value(inside, self.scored.forecasts[0][inside]) >= limit:
+        if bias_p_value(self.scored, inside, self.scored.forecasts[0][inside]) >= limit:
             return False
         group, rest, in_full = (self._as_forecast[each].total() for each in (inside, outside, np.flatnonzero(rows)))
         matters = _is_further(group, rest) & (np.abs(group.miscounted) >= _FEWEST_MISCOUNTED)
@@ -218,16 +234,10 @@ class _Tests:
         matters &= in_full.shift * np.sign(group.shift) >= LEAST_SHIFT
         return bool(matters[0]) and self._contrast_p_value(inside, outside) < limit
 
-    def _p_value(self, rows: Codes, chances: Floats) -> float:
-        design = self.scored.design.subset(rows)
-        correlation = self.scored.correlations[0] if design.shortage else None
-        p_value = observed_to_expected(Sample(design, chances, correlation)).p_value
-        return 1.0 if p_value is None else p_value
-
     def _contrast_p_value(self, inside: Codes, outside: Codes) -> float:
         """The smaller side against the common shift. That shift is partly fitted to it, which narrows its gap."""
         sides = [(self.addends[rows].total(), rows) for rows in (inside, outside)]
         (small, rows), (large, _) = sorted(sides, key=lambda side: float(side[0].information[0]))
-        p_value = self._p_value(rows, self._common_shift.mapped(self.chances[rows]))
+        p_value = bias_p_value(self.scored, rows, self._common_shift.mapped(self.chances[rows]))
         z = NormalDist().inv_cdf(max(p_value / 2, 1e-300))
         return two_sided_p(z * float(small.narrowing(large)[0]), math.inf)

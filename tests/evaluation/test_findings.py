@@ -62,11 +62,11 @@ def test_sound_forecasts_have_one_good_finding(keys):
 def test_the_headline_gives_its_direction_and_size():
     frame = exactly(("a", 0.2, 500, 100), ("b", 0.8, 500, 400)).assign(half=0.5, right=lambda frame: frame.p)
     (better,) = findings(frame, baselines=[{"constant": 0.5, "name": "Even odds"}])
-    assert better.text.startswith("The forecasts beat “Even odds”: 36% less error (")  # 0.16 against 0.25
+    assert better.text.startswith("The forecasts beat “Even odds”: 36.0% less error (")  # 0.16 against 0.25
     assert better.text.endswith("on 1,000 orders.")
     (worse,) = findings(frame, probability="half", baselines=[{"column": "right"}])
     assert (worse.code, worse.severity) == ("worse_than_baseline", "problem")
-    assert worse.text.startswith("The forecasts are worse than “right”: 56% more error (")
+    assert worse.text.startswith("The forecasts are worse than “right”: 56.2% more error (")
     (equal,) = findings(frame, baselines=[{"column": "right"}])
     assert equal.code == "no_clear_difference"
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from brier_report.evaluation.arrays import Groups
 from brier_report.kinds.binary.figures import LoadedEvents
-from brier_report.kinds.binary.portions import banded, ends
-from brier_report.results import Finding
+from brier_report.kinds.binary.portions import banded, portion
+from brier_report.kinds.binary.tilt_ends import telling_ends
+from brier_report.results import Bounds, Finding
 from brier_report.stats.sample import ScoredEvents
 from brier_report.stats.slices import MOST_FOUND, Column, Slice, weak_slices
 from brier_report.stats.tilts import tilted_slices
@@ -34,13 +35,19 @@ def groupings(loaded: LoadedEvents) -> list[Grouping]:
     return [each for each in found if each.column.size > 1]
 
 
-def find_slices(scored: ScoredEvents, chances: Floats, columns: list[Grouping], rate: float) -> list[Slice]:
+def biased_slices(scored: ScoredEvents, chances: Floats, columns: list[Grouping], rate: float) -> list[Slice]:
     if not columns:
         return []
-    coded = [each.column for each in columns]
-    slices = weak_slices(scored, chances, coded, rate * (1 - _SLOPES_SHARE))
-    slices += islice(tilted_slices(scored, chances, coded, rate * _SLOPES_SHARE, slices[:]), MOST_FOUND - len(slices))
-    return slices
+    return weak_slices(scored, chances, [each.column for each in columns], rate * (1 - _SLOPES_SHARE))
+
+
+def with_tilted(
+    biased: list[Slice], scored: ScoredEvents, chances: Floats, columns: list[Grouping], rate: float
+) -> list[Slice]:
+    if not columns:
+        return []
+    tilted = tilted_slices(scored, chances, [each.column for each in columns], rate * _SLOPES_SHARE, biased)
+    return [*biased, *islice(tilted, MOST_FOUND - len(biased))]
 
 
 def outside(slices: list[Slice]) -> Flags:
@@ -65,7 +72,30 @@ def weak_groups(scored: ScoredEvents, slices: list[Slice], columns: list[Groupin
             rest=rest,
         )
         if each.fault in ("too_extreme", "too_cautious"):
-            lowest, highest = ends(scored.subset(each.rows))
+            lowest, highest = telling_ends(scored.subset(each.rows), each.fault)
             finding = replace(finding, lowest=lowest, highest=highest)
         found.append(finding)
     return found
+
+
+def weak_rest(scored: ScoredEvents, rows: Flags, columns: list[Grouping], model: str) -> Finding:
+    """Of the records in no weak group."""
+    records = portion(scored, rows)
+    gap = records.rate - records.mean_forecast
+    return Finding(
+        code="weak_rest",
+        severity="problem",
+        model=model,
+        where=_as_one_group(rows, columns),
+        cause="too_low" if gap > 0 else "too_high",
+        added_error=scored.design.mean(rows) * gap * gap,
+        records=records,
+    )
+
+
+def _as_one_group(rows: Flags, columns: list[Grouping]) -> dict[str, str | Bounds] | None:
+    for each in columns:
+        code = int(each.column.codes[rows.argmax()])
+        if code < each.column.size and np.array_equal(each.column.codes == code, rows):
+            return {each.groups.column: each.groups.where(code)}
+    return None

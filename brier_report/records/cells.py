@@ -2,14 +2,14 @@
 
 import re
 
-from brier_report.base.database import Connection, Query, among, first_of, literal, value
+from brier_report.base.database import Connection, Query, first_of, literal, value
 from brier_report.base.errors import InputError
 from brier_report.base.spelling import group_key
 from brier_report.base.text import listed, quoted
 from brier_report.params.schema import Params, Range
 from brier_report.params.values import number
 from brier_report.records import numbers
-from brier_report.records.labels import BLANK, MISSING
+from brier_report.records.labels import BLANK, is_blank
 from brier_report.records.moments import Moment
 from brier_report.records.times import Calendar, fixed_moment
 from brier_report.sources.tables import Table
@@ -121,5 +121,4 @@ class Cells:
         return " AND ".join(tests), f"({text} IS NULL AND NOT {self.is_blank(name)})"
 
     def is_blank(self, name: str) -> str:
-        cell = self.table[name]
-        return f"({cell} IS NULL OR {among(f'lower({cell})', MISSING)})"
+        return is_blank(self.table[name])

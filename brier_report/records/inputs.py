@@ -55,12 +55,12 @@ def open_inputs(reader: Reader, params: Params, decoder: Decoder, frames: Frames
     amounts += ranges(forecasts.where, dated=False)
     names = _named(*forecasts.id, *decoder.forecast_columns(params), forecasts.model, forecasts.weight)
     names += _named(forecasts.cluster, *dates, *forecasts.where, params.band_column, *(each.column for each in groups))
-    names += params.search
     outcome_names = _named(*params.outcome_id, outcomes.outcome, outcomes.occurred_at, outcomes.version)
     outcome_names += outcomes.where
     names += [] if two_tables else outcome_names
 
-    first = second = reader.load("forecasts", forecasts, names, frames.forecasts)
+    only_searched = [name for name in params.search if name_key(name) not in map(name_key, names)]
+    first = second = reader.load("forecasts", forecasts, names + only_searched, frames.forecasts, only_searched)
     if two_tables:
         source = outcomes.model_copy(update={"path": outcomes.path or forecasts.path})
         second = reader.load("outcomes", source, outcome_names, frames.outcomes)

@@ -2,7 +2,7 @@
 
 import re
 
-from brier_report.base.database import Connection, Query, literal, rows
+from brier_report.base.database import Connection, Query, among, literal, rows
 from brier_report.base.errors import InputError
 from brier_report.base.spelling import group_key
 
@@ -13,6 +13,10 @@ MISSING = ["null", "na", "nan", "n/a", "#n/a", "<na>", "."]
 PENDING = [*MISSING, "none", "pending", "unresolved"]
 
 NUMERIC = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)")
+
+
+def is_blank(cell: str) -> str:
+    return f"({cell} IS NULL OR {among(f'lower({cell})', MISSING)})"
 
 
 def is_one_of(cell: str, number_text: str, codes: list[str]) -> str:

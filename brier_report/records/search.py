@@ -16,14 +16,15 @@ from brier_report.base.text import quoted
 from brier_report.params.schema import Params, interval_names
 from brier_report.records import numbers
 from brier_report.records.cells import Cells
-from brier_report.records.labels import BLANK, MISSING, NOT_A_NUMBER, OTHER
+from brier_report.records.labels import BLANK, NOT_A_NUMBER, OTHER, is_blank
 from brier_report.records.number_groups import FEW_VALUES, FEWEST_ROWS, number_groups
 from brier_report.records.times import PERIOD_FORMATS, Calendar
+from brier_report.sources.columns import trimmed
 
 _MOST_PERIODS = 24
 _SPELLINGS_JUDGED = 500
 _NEARLY_ALL = 0.9
-_IS_BLANK = f"(spelling IS NULL OR {among('lower(spelling)', MISSING)})"
+_IS_BLANK = is_blank("spelling")
 _ISO_DATE = r"^\d{4}-\d\d-\d\d"
 _OTHER_DATE = (
     r"^(\d{4}|[0-3]?\d)[-/.年][0-3]?\d[-/.月]\d"  # 31/12/2025
@@ -58,13 +59,18 @@ def _tell(cells: Cells, name: str, fact: str) -> None:
 def _grouped(cells: Cells, params: Params, query: Query, name: str) -> Coded:
     cell = cells.table[name]
     _count_spellings(cells, query, cell)
+    if value(
+        cells.connection, f"SELECT bool_or(spelling IS DISTINCT FROM {trimmed('spelling')}) FROM search_spellings"
+    ):
+        cell = query.add(trimmed(cell))
+        _count_spellings(cells, query, cell)
     _choose_judged(cells)
     if value(cells.connection, f"SELECT count(DISTINCT {group_key('spelling')}) FROM search_judged") <= FEW_VALUES:
         return _by_value(cells, cell)
     if cell in (cells.table[each] for each in cells.dates):
         return _by_period(cells, query, _day(cells.calendar, params, query, cell))
     if _nearly_all(cells, f"regexp_matches(spelling, '{_ISO_DATE}')"):
-        return _by_period(cells, query, query.add(f"if({cells.is_blank(name)}, NULL, left({cell}, 10))"))
+        return _by_period(cells, query, query.add(f"if({is_blank(cell)}, NULL, left({cell}, 10))"))
     if _are_numbers(cells, "spelling"):
         return _by_number(cells, params, query, name, cell)
     unit = _unit_pattern(cells)
@@ -73,7 +79,7 @@ def _grouped(cells: Cells, params: Params, query: Query, name: str) -> Coded:
         _count_spellings(cells, query, bare)
         _choose_judged(cells)
         return _by_number(cells, params, query, name, bare)
-    if calendar := _own_calendar(cells, params, name):
+    if calendar := _own_calendar(cells, params, name, cell):
         return _by_period(cells, query, _day(calendar, params, query, cell))
     return _by_value(cells, cell)
 
@@ -111,11 +117,11 @@ def _unit_pattern(cells: Cells) -> str | None:
     return None
 
 
-def _own_calendar(cells: Cells, params: Params, name: str) -> Calendar | None:
+def _own_calendar(cells: Cells, params: Params, name: str, cell: str) -> Calendar | None:
     """A reader of the column's dates, if it holds any. It is apart from the table's, which a search must not sway."""
     if not _nearly_all(cells, f"regexp_matches(spelling, '{_OTHER_DATE}')"):
         return None
-    cell, origin = cells.table[name], cells.table.origin
+    origin = cells.table.origin
     spellings = f"(SELECT spelling AS {cell} FROM search_spellings)"
     try:
         calendar = Calendar(cells.connection, spellings, {cell: name}, origin, f"search_{cell}", params)
@@ -186,7 +192,7 @@ def _by_number(cells: Cells, params: Params, query: Query, name: str, cell: str)
     names = [BLANK, NOT_A_NUMBER, *groups.alone, *interval_names([Decimal(edge) for edge in groups.edges])]
     tests = [f"{number} = '{each}'::DOUBLE" for each in groups.alone]
     tests += [f"{number} < '{edge}'::DOUBLE" for edge in groups.edges]
-    cases = [(f"NOT coalesce(isfinite({number}), false)", f"if({cells.is_blank(name)}, 1, 2)")]
+    cases = [(f"NOT coalesce(isfinite({number}), false)", f"if({is_blank(cell)}, 1, 2)")]
     cases += [(test, str(code)) for code, test in enumerate(tests, 3)]
     return Coded(first_of(cases, str(len(names))), names, groups.edges)
 

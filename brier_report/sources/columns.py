@@ -64,3 +64,14 @@ def header_row(candidates: Sequence[Sequence[str]], wanted: Wanted) -> int:
     filled = [sum(1 for cell in row if cell.strip()) for row in candidates]
     most = max(filled, default=0)
     return next((index for index, count in enumerate(filled) if count >= most - 1 and count > most / 2), 0)
+
+
+def trimmed(cell: str) -> str:
+    """SQL's trim leaves tabs and unusual spaces. The first branch spares nearly every cell the regular expression.
+
+    NULs at the end are padding. Any other becomes the replacement character, which every later step can hold.
+    """
+    space = r"\s\pZ\x{FEFF}\x{200B}"
+    inner = rf"regexp_replace({cell}, '^[{space}]+|[{space}\x00]+$', '', 'g')"
+    return f"""CASE WHEN {cell} >= '!' AND {cell} < '~' AND ord({cell}[-1]) BETWEEN 33 AND 126
+        AND NOT contains({cell}, chr(0)) THEN {cell} ELSE nullif(replace({inner}, chr(0), chr(65533)), '') END"""

@@ -5,6 +5,7 @@ import re
 from brier_report.base.database import Connection, among, literal, rows, value
 from brier_report.base.errors import InputError
 from brier_report.base.text import listed
+from brier_report.sources.columns import trimmed
 from brier_report.sources.layout import LINES_NAMED, Layout, Line, Mark
 from brier_report.sources.sample import is_note
 from brier_report.sources.summaries import is_total, proven_summaries
@@ -54,9 +55,9 @@ def _repeated_header(connection: Connection, own: str, layout: Layout) -> str | 
     names = [name.strip().lower() for name in columns]
     known = sorted({name.strip().lower() for name in layout.header} - {""} | set(names))
     initials = ", ".join({str(ord(c) | 32) for name in [*known, '"', "\ufeff"] for c in (name[0], name[0].upper()[0])})
-    cells = [f"""trim(lower(c{index}), '"' || chr(65279))""" for index in range(len(names))]
-    # The first letters of a few cells spare nearly every row the rest.
-    quick = " AND ".join(f"ord(c{index}) | 32 IN ({initials})" for index in range(min(len(names), 3)))
+    cells = [f"""trim(lower({trimmed(f"c{index}")}), '"' || chr(65279))""" for index in range(len(names))]
+    # The first letters of two cells spare nearly every row the rest.
+    quick = " AND ".join(f"ord(c{index}) | 32 IN ({initials})" for index in range(min(len(names), 2)))
     in_order = " AND ".join(f"{cell} = {literal(name)}" for cell, name in zip(cells, names, strict=True))
     any_order = " AND ".join(among(cell, known) for cell in cells) if len(names) > 1 else in_order
     test = f"CASE WHEN {quick} THEN {any_order} END"
@@ -76,7 +77,7 @@ def _doubtful_closing_rows(connection: Connection, own: str) -> dict[int, int | 
     closing = rows(connection, f"SELECT rowid, * {own} AND rowid >= {end - _MOST_CLOSING_ROWS} ORDER BY rowid DESC")
     doubtful = {}
     for rowid, *cells, mark in closing:
-        filled = [cell for cell in cells if cell is not None]
+        filled = [cell.strip() for cell in cells if cell and cell.strip()]
         if mark not in (Mark.SAYS_TOTAL, Mark.SAYS_SUMMARY) and (
             len(filled) > 1 or not all(" " in cell for cell in filled)
         ):

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ from brier_report.base.spelling import name_key
 from brier_report.base.text import printable, quoted
 from brier_report.params.files import portable
 from brier_report.params.schema import Source
-from brier_report.sources.columns import Reading, Wanted
+from brier_report.sources.columns import Reading, Wanted, trimmed
 from brier_report.sources.copies import Copies, FileRows
 from brier_report.sources.delimited import read_delimited
 from brier_report.sources.json_rows import looks_like_json, read_json
@@ -42,6 +42,7 @@ class Table:
     relation: str = ""  # row, then c0, c1, ...; an empty cell is NULL
     names: list[str] = field(default_factory=list)
     numbers: dict[str, str] = field(default_factory=dict)  # a cell -> its stored number, which is cheaper to read
+    untrimmed: Sequence[str] = ()  # columns whose reader trims them, which it can do by their distinct spellings
     size: int = 0
     next_rowid: int = 0  # deleted rows count too
     other_lines: int = 0  # notes, repeated headers and totals
@@ -66,17 +67,19 @@ class Reader:
         self._files: list[Future[InputFile]] = []
         self._frames: list[InputFile] = []
 
-    def load(self, role: str, source: Source, wanted: Wanted, frame: Any = None) -> Table:
+    def load(
+        self, role: str, source: Source, wanted: Wanted, frame: Any = None, untrimmed: Sequence[str] = ()
+    ) -> Table:
         names = None if wanted is None else list({name_key(name): name for name in reversed(wanted)}.values())[::-1]
         if frame is not None:
-            table = Table(role, f"{role} (a data frame)")
+            table = Table(role, f"{role} (a data frame)", untrimmed=untrimmed)
             with _damage_refused(table.origin):
                 self._append(table, read_frame(self.connection, frame, table.origin, names, f"{role}_frame"))
             self._frames.append(InputFile(role=role, name="a data frame", size=None, sha256=None))
             self._count(table, "a data frame")
         else:
             assert source.path is not None
-            table = Table(role, printable(portable(source.path)))
+            table = Table(role, printable(portable(source.path)), untrimmed=untrimmed)
             paths, table.notes = files_named(source.path, self._folder)
             # Outcomes always have an id, and `init` has yet to choose one.
             copies_count_twice = role == "forecasts" and not source.id and names is not None and len(paths) > 1
@@ -170,7 +173,9 @@ class Reader:
             raise InputError(f"{table.origin} has no header row, or its files have different columns.")
         raw = ", ".join(f"{sql} AS r{index}" for index, sql in enumerate(reading.columns.values()))
         stored = {index: reading.stored[name] for index, name in enumerate(reading.columns) if name in reading.stored}
-        texts = (f"r{index}" if index in stored else _trimmed(f"r{index}") for index in range(len(table.names)))
+        untrimmed = set(map(name_key, table.untrimmed))
+        as_given = {*stored, *(index for index, name in enumerate(table.names) if name_key(name) in untrimmed)}
+        texts = (f"r{index}" if index in as_given else trimmed(f"r{index}") for index in range(len(table.names)))
         cells = ", ".join(f"{text} AS c{index}" for index, text in enumerate(texts))
         if in_place:
             # A single Parquet file is quick to scan again, and may be far larger than memory.
@@ -241,14 +246,3 @@ def _damage_refused(origin: str) -> Iterator[None]:
 def _stamp(path: Path) -> tuple[int, ...]:
     status = path.stat()
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-
-
-def _trimmed(cell: str) -> str:
-    """SQL's trim leaves tabs and unusual spaces. The first branch spares nearly every cell the regular expression.
-
-    NULs at the end are padding. Any other becomes the replacement character, which every later step can hold.
-    """
-    space = r"\s\pZ\x{FEFF}\x{200B}"
-    trimmed = rf"regexp_replace({cell}, '^[{space}]+|[{space}\x00]+$', '', 'g')"
-    return f"""CASE WHEN {cell} >= '!' AND {cell} < '~' AND ord({cell}[-1]) BETWEEN 33 AND 126
-        AND NOT contains({cell}, chr(0)) THEN {cell} ELSE nullif(replace({trimmed}, chr(0), chr(65533)), '') END"""

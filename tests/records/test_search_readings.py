@@ -107,3 +107,20 @@ def test_a_fault_is_placed_in_its_code_or_its_range(weak, expected):
 def test_blanks_are_one_group_unless_na_may_be_a_value(search, blanks, expected):
     (sizes,), _, _ = search(["EU", *blanks] * 10)
     assert sizes == {"EU": 10} | expected
+
+
+@pytest.mark.parametrize("values", [["web", "shop"] * 50, range(100), DAYS.strftime("%d/%m/%Y"), DAYS.astype(str)])
+def test_padding_changes_no_group(search, values):
+    texts = [*map(str, values), "", "NA"]
+    padded = [f" {text}\xa0\t" if place % 3 else text for place, text in enumerate(texts)]
+    assert search(padded) == search(texts)
+
+
+def test_a_padded_header_and_note_are_passed_over_in_a_searched_file(tmp_path):
+    part = ["c, p, y, d", *["web, 0.3, 1, x ", "web, 0.3, 0,  x"] * 10]
+    (tmp_path / "d.csv").write_text("\n".join([*part, *part, "Source: our own books, , , "]), encoding="utf-8")
+    keys = "event: {statement: E}\nforecasts: {path: d.csv, probability: p}\noutcomes: {outcome: y}\nsearch: [c, d]"
+    (tmp_path / "s.yaml").write_text(keys, encoding="utf-8")
+    study = prepare(request(tmp_path / "s.yaml"), tmp_path)
+    counts = study.evidence(study.cohorts[0]).manifest.run_counts
+    assert (counts.forecast_rows, counts.other_lines) == (40, 2)

@@ -13,10 +13,9 @@ from brier_report.presentation.words import (
     Format,
     against,
     bearing_out,
-    exact,
+    compared,
     percent,
     plain,
-    score,
     told_apart,
     when_issued,
 )
@@ -25,7 +24,6 @@ from brier_report.results import Estimate, Finding, Model, Portion
 _GLOSSES = {"too_extreme": "overstate", "too_cautious": "understate"}
 _A_LITTLE = 0.15  # of the events, or of the non-events if they are fewer
 _LEAST_QUOTED_GAP = 0.04  # likewise
-_SHORT_DENOMINATOR = 2  # digits
 
 
 class _Words(NamedTuple):
@@ -136,20 +134,11 @@ def _too_few(finding: Finding, cohort: EvaluatedCohort) -> _Words:
 def _arithmetic(cohort: EvaluatedCohort) -> str:
     model, baseline = cohort.model, cohort.headline
     gap = baseline.difference.value or 0
-    if _is_short(model.brier_exact) and _is_short(baseline.brier_exact):
-        ours, theirs = exact(model.brier.value, model.brier_exact), exact(baseline.brier.value, baseline.brier_exact)
-        size = exact(abs(gap), (baseline.difference_exact or "").lstrip("-"))
-    else:
-        ours, theirs = told_apart(model.brier.value, baseline.brier.value)
-        size = score(abs(gap))
+    ours, theirs, size = compared(model, baseline, as_fractions=True)
     opening = f"on {_scope(cohort)}, their Brier score is {ours}"
     if not gap:
         return f"{opening}, the same as the baseline’s."
     return f"{opening}, {'lower' if gap < 0 else 'higher'} by {size} than the baseline’s {theirs}."
-
-
-def _is_short(fraction: str | None) -> bool:
-    return fraction is not None and len(fraction.partition("/")[2]) <= _SHORT_DENOMINATOR
 
 
 def _bias(finding: Finding, cohort: EvaluatedCohort) -> _Words:

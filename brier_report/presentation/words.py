@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple, Protocol
 
 from brier_report.base.text import joined, named
-from brier_report.results import BaselineKind, Bounds, Estimate, Finding, Verdict
+from brier_report.results import BaselineKind, Bounds, Comparison, Estimate, Finding, Model, Verdict
 from brier_report.stats.shortages import Shortage
 
 NOT_STATED = "not stated"
@@ -202,3 +202,13 @@ def _group_value(value: str | Bounds) -> str:
     if value.low is None:
         return f"under {plain(value.high or 0)}"
     return f"{plain(value.low)} or more" if value.high is None else f"{plain(value.low)} to under {plain(value.high)}"
+
+
+def compared(model: Model, baseline: Comparison, as_fractions: bool) -> tuple[str, str, str]:
+    """The two scores and the size of their gap. Fractions help only where both are short."""
+    ours, theirs, gap = model.brier.value, baseline.brier.value, abs(baseline.difference.value or 0)
+    fractions = (model.brier_exact, baseline.brier_exact)
+    if not (as_fractions and all(each and len(each.partition("/")[2]) <= 2 for each in fractions)):
+        return *told_apart(ours, theirs), score(gap)
+    size = exact(gap, (baseline.difference_exact or "").lstrip("-"))
+    return exact(ours, model.brier_exact), exact(theirs, baseline.brier_exact), size

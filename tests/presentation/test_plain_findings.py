@@ -62,7 +62,7 @@ def test_misread_records_give_no_other_fault_of_calibration(cause):
 
 def test_a_misread_rival_hides_no_fault_of_the_first_model():
     frame = records(lambda frame: frame.x + 0.5).assign(q=lambda frame: 1 - frame.p)
-    assert faults(report_on(frame, ["p", "q"])) == [("records_suspect", "reversed"), ("too_low", None)]
+    assert faults(report_on(frame, ["p", "q"])) == [("too_low", None), ("records_suspect", "reversed")]
 
 
 def test_a_tilt_that_one_group_causes_is_that_group_s_finding():

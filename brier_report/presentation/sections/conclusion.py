@@ -3,7 +3,7 @@
 from brier_report.base.text import counted, named
 from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.sections.no_finding import why_no_finding
-from brier_report.presentation.words import FAULTS, amount, exact, interval, plain, score, signed
+from brier_report.presentation.words import FAULTS, amount, compared, interval, plain, score, signed
 
 _ASSUMING = {
     "independent": "if the records are independent",
@@ -28,14 +28,11 @@ def _comparison(cohort: EvaluatedCohort) -> str:
         scope = f"the {counts.scored:,} of {counts.records:,} records that {verb} scored"
     whose = f" of {named(model.name)}" if len(cohort.results.models) > 1 else ""
     kind = "weighted Brier score" if cohort.results.uncertainty.weighted else "Brier score"
-    fractions = not cohort.has_intervals
-    ours = exact(model.brier.value, model.brier_exact if fractions else None)
-    theirs = exact(baseline.brier.value, baseline.brier_exact if fractions else None)
+    ours, theirs, size = compared(model, baseline, as_fractions=not cohort.has_intervals)
     opening = f"On {scope}, under the {cohort.convention.name} convention, the {kind}{whose} is {ours}"
     gap = baseline.difference.value or 0
     if not gap:
         return f"{opening}, the same as that of {cohort.baseline_name}."
-    size = exact(abs(gap), (baseline.difference_exact or "").lstrip("-") if fractions else None)
     return f"{opening}, {'lower' if gap < 0 else 'higher'} by {size} than the {theirs} of {cohort.baseline_name}."
 
 

@@ -35,6 +35,8 @@ def _portions(finding: Finding) -> tuple[Portion, Portion]:
 def _table(cohort: EvaluatedCohort, weak: list[Finding]) -> Table:
     _, rest = _portions(weak[0])
     rows = [*(_portions(each)[0] for each in weak), rest]
+    of_rest = (FAULTS[each.cause or ""] for each in cohort.results.findings if each.code == "weak_rest")
+    fault_of_rest = next(of_rest, "")
     note = "The rest are the records in no weak group."
     if sum(each.n for each in rows) > cohort.results.counts.scored:
         note += " Some records are in several."
@@ -47,7 +49,7 @@ def _table(cohort: EvaluatedCohort, weak: list[Finding]) -> Table:
         Column("Events", [f"{each.events:,}" for each in rows]),
         Column("Mean forecast", [percent(each.mean_forecast) for each in rows]),
         Column("Event rate", [percent(each.rate) for each in rows]),
-        Column("Forecasts are", [*(FAULTS[each.cause or ""] for each in weak), ""], "l"),
+        Column("Forecasts are", [*(FAULTS[each.cause or ""] for each in weak), fault_of_rest], "l"),
         note=note,
         sortable=False,
     )

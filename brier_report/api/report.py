@@ -17,7 +17,7 @@ from brier_report.export.html import fragment
 from brier_report.export.outputs import Output, Outputs
 from brier_report.kinds import kind_of
 from brier_report.presentation.blocks import Block, Chart, Figures, to_show
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.results import Estimate, Finding, Model, Results
 
 if TYPE_CHECKING:

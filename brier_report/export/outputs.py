@@ -9,7 +9,7 @@ from typing import Any
 
 from brier_report.export.html import fragment
 from brier_report.presentation.blocks import BLOCKS_MIME, RESULTS_MIME, Block, to_show
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.evaluated import EvaluatedCohort
 
 
 @dataclass(frozen=True, repr=False)

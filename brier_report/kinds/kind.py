@@ -13,8 +13,8 @@ from brier_report.evaluation.scorer import L, Scorer, T
 from brier_report.evidence.evidence import Evidence
 from brier_report.params.schema import Params
 from brier_report.presentation.blocks import Block
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.finding_words import worded
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import Convention
 from brier_report.records.decoder import Decoder
 from brier_report.results import Finding, Results

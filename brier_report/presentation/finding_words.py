@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from brier_report.base.text import counted, named
 from brier_report.presentation import criterion_words
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.units import Unit
 from brier_report.presentation.words import (
     FAULTS,

@@ -1,6 +1,6 @@
 """The light of each grade, which the back-test and the first page both show."""
 
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.stats.grades import Light, light
 
 

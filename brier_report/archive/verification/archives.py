@@ -25,7 +25,7 @@ from brier_report.export.outputs import Outputs, carried
 from brier_report.kinds import KINDS, kind_of
 from brier_report.kinds.binary import check
 from brier_report.presentation.blocks import RESULTS_MIME
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.evaluated import EvaluatedCohort
 
 
 def resembles_archive(folder: Path) -> bool:

@@ -4,8 +4,8 @@ from brier_report.base.text import counted, joined, sentence
 from brier_report.presentation import words
 from brier_report.presentation.blocks import Block, Column, Facts, Heading, Paragraph, table_of
 from brier_report.presentation.columns import estimates
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.sections.conclusion import conclusion
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import NOT_STATED, READINGS, percent, plain, score, signed
 from brier_report.results import Comparison
 

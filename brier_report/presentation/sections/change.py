@@ -3,8 +3,8 @@
 from brier_report.evidence.manifest import Profile
 from brier_report.presentation import change_words as words
 from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph, Table
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.figures import groups
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import score, signed
 
 _ORDER = (

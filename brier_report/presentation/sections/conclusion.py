@@ -1,7 +1,7 @@
 """The conclusion: the one comparison that was made, and its scope."""
 
 from brier_report.base.text import counted, named
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.sections.no_finding import why_no_finding
 from brier_report.presentation.words import FAULTS, amount, compared, interval, plain, score, signed
 

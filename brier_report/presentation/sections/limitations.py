@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from brier_report.base.text import are, counted, joined, named
 from brier_report.presentation import found
 from brier_report.presentation.blocks import Block, Bullets, Heading, Paragraph
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.words import amount, percent
 from brier_report.results import Counts
 

@@ -3,8 +3,8 @@
 from brier_report.base.text import counted, joined, named
 from brier_report.presentation.blocks import Block, Chart, Column, Figures, Heading, Paragraph, table_of
 from brier_report.presentation.columns import estimates, figures
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.figures import curves, groups
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import READINGS, against, area, signed, stacked
 from brier_report.results import Estimate, Model
 

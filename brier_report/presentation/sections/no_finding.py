@@ -1,6 +1,6 @@
 """Why a fault of calibration that one test shows is not among the findings."""
 
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.stats.least_gaps import bias_matters, tilt_matters
 
 

@@ -1,8 +1,8 @@
 """The model under review by the period in which its forecasts were issued."""
 
 from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.figures import groups
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.sections.segments import findings, table
 
 

@@ -3,7 +3,7 @@
 from brier_report.base.text import are, counted, joined, named, sentence
 from brier_report.evidence.statuses import REASONS
 from brier_report.presentation.blocks import Block, Bullets, Column, Heading, Paragraph, Table, table_of
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.words import any_of, percent, score
 from brier_report.results import LedgerLine
 

@@ -2,7 +2,7 @@
 
 from brier_report.evidence.manifest import Manifest
 from brier_report.presentation.blocks import Block, Bullets, Code, Column, Heading, Paragraph, Table, table_of
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.evaluated import EvaluatedCohort
 
 _MOST_INPUTS = 12
 _COMMANDS = """\

@@ -6,8 +6,8 @@ from brier_report.base.spelling import name_key
 from brier_report.base.text import joined, named
 from brier_report.presentation.blocks import Block, Chart, Column, Figures, Heading, Paragraph, Table, table_of
 from brier_report.presentation.columns import figures
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.figures import groups
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.sections.summary_picture import drawn_column
 from brier_report.presentation.small_segments import FEWEST_RECORDS, pooled
 from brier_report.presentation.words import Format, area, percent, ratio, score

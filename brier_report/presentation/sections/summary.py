@@ -16,8 +16,8 @@ from brier_report.presentation.blocks import (
     table_of,
     to_section,
 )
+from brier_report.presentation.evaluated import EvaluatedCohort, filters
 from brier_report.presentation.sections import summary_picture
-from brier_report.presentation.sections.evaluated import EvaluatedCohort, filters
 from brier_report.presentation.sections.limitations import ALWAYS, warnings
 from brier_report.presentation.words import baseline_label, cohort_name, interval, percent, score, told_apart
 

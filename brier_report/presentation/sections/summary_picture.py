@@ -6,8 +6,8 @@ from typing import get_args
 from brier_report.base.text import counted, named
 from brier_report.presentation import lights
 from brier_report.presentation.blocks import Block, Chart, Figures
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.figures.bars import Pair, forecast_and_outcome, log_floor
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import percent, plain
 from brier_report.results import Band, Estimate, Finding, Miscalibration, Segment
 

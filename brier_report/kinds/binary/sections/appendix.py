@@ -3,7 +3,7 @@
 from brier_report.base.text import counted, named
 from brier_report.presentation.blocks import Block, Column, Heading, Table, table_of
 from brier_report.presentation.columns import figures
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.words import ABSENT, area, interval, p_value, ratio, score, signed
 from brier_report.results import Model
 

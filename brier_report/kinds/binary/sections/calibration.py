@@ -15,8 +15,8 @@ from brier_report.presentation.blocks import (
     table_of,
 )
 from brier_report.presentation.columns import figures
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.figures import curves
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.sections.no_finding import why_no_finding
 from brier_report.presentation.words import (
     ABSENT,

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from brier_report.base.text import counted, joined
 from brier_report.presentation.blocks import Block, Column, Heading, Paragraph, table_of
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.words import percent, score
 
 _LONGEST_DECIMAL = 12

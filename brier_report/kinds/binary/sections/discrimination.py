@@ -1,8 +1,8 @@
 """Whether events got higher forecasts than non-events."""
 
 from brier_report.presentation.blocks import Block, Chart, Figures, Heading, Paragraph
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.figures import curves
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import area, in_prose, percent
 
 

@@ -4,7 +4,7 @@ from brier_report.base.text import counted, joined, named
 from brier_report.presentation import lights
 from brier_report.presentation.blocks import Block, Column, Heading, Paragraph, Table, table_of
 from brier_report.presentation.columns import estimates, figures
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.words import area, bearing_out, in_prose, p_value, percent, plain
 from brier_report.results import Band, Estimate
 from brier_report.stats.grades import Light

@@ -4,7 +4,7 @@ from brier_report.base.text import joined, named
 from brier_report.params.schema import Above
 from brier_report.params.values import horizon_in_words
 from brier_report.presentation.blocks import Block, Facts, Heading, Paragraph
-from brier_report.presentation.sections.evaluated import EvaluatedCohort, filters
+from brier_report.presentation.evaluated import EvaluatedCohort, filters
 from brier_report.presentation.words import NOT_STATED, any_of, score
 
 _FORMULA = "The mean of (p − y)² over the scored records: p is the probability, and y is 1 or 0."

@@ -2,7 +2,7 @@
 
 from brier_report.presentation.blocks import Block, Column, Heading, Paragraph, table_of
 from brier_report.presentation.columns import estimates, figures
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.words import ABSENT, signed
 from brier_report.results import Recalibrated
 

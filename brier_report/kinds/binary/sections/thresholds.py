@@ -2,8 +2,8 @@
 
 from brier_report.base.text import named, sentence
 from brier_report.presentation.blocks import Block, Chart, Column, Figures, Heading, Paragraph, Slider, table_of
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.figures import curves
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.sections.models import MOST_DRAWN
 from brier_report.presentation.words import NOT_STATED, Format, percent, plain, score, stacked
 from brier_report.results import Decision, Estimate

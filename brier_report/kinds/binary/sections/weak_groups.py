@@ -2,8 +2,8 @@
 
 from brier_report.base.text import joined, named
 from brier_report.presentation.blocks import Block, Chart, Column, Figures, Heading, Paragraph, Table, table_of
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.figures.beside_rest import beside_rest
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
 from brier_report.presentation.words import FAULTS, percent
 from brier_report.results import Finding, Portion
 from brier_report.stats.slices import MOST_FOUND

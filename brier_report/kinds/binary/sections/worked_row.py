@@ -2,7 +2,7 @@
 
 from brier_report.base.text import named
 from brier_report.presentation.blocks import Block, Heading, Paragraph, Table
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.words import plain, score
 
 _LONGEST_DECIMAL = 20

@@ -3,7 +3,7 @@
 from brier_report.base.text import counted, joined, named
 from brier_report.presentation.blocks import Block, Column, Heading, Paragraph, Table, table_of
 from brier_report.presentation.columns import figures
-from brier_report.presentation.sections.evaluated import EvaluatedCohort
+from brier_report.presentation.evaluated import EvaluatedCohort
 from brier_report.presentation.words import ABSENT, amount, in_prose, interval, percent, ratio
 from brier_report.results import Adjustment, CertainForecasts, Estimate
 

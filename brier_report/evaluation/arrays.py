@@ -109,7 +109,9 @@ def load(evidence: Evidence, layout: Layout[S], status: str, size: int) -> Array
     names = _names(evidence, relation, groupings) if size and groupings else {slot: [] for slot in groupings}
     for slot, known in names.items():
         # A cast that cannot fail is made once for each name in Parquet's dictionary, and not for each row.
-        wanted[slot] = f"enum_code(try_cast({slot} AS ENUM({', '.join(map(literal, known or ['']))})))::SMALLINT"
+        spellings = ", ".join(map(literal, known or [""]))
+        # Unlike a cast, try_cast is done once for each word of a Parquet dictionary.
+        wanted[slot] = f"enum_code(try_cast({slot} AS ENUM({spellings})))::SMALLINT"
     dated, is_stated = ("issued_at", params.forecasts.issued_at) if is_scored else ("matures_at", params.has_window)
     if is_stated:
         wanted["day"] = f"coalesce({to_zone(dated, params.timezone)}::DATE - DATE '0001-01-01', {_NO_DAY})::INTEGER"

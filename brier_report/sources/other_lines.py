@@ -58,6 +58,8 @@ def _repeated_header(connection: Connection, own: str, layout: Layout) -> str | 
     cells = [f"""trim(lower({trimmed(f"c{index}")}), '"' || chr(65279))""" for index in range(len(names))]
     # The first letters of two cells spare nearly every row the rest.
     quick = " AND ".join(f"ord(c{index}) | 32 IN ({initials})" for index in range(min(len(names), 2)))
+    if not rows(connection, f"SELECT 1 {own} AND {quick} LIMIT 1"):
+        return None
     in_order = " AND ".join(f"{cell} = {literal(name)}" for cell, name in zip(cells, names, strict=True))
     any_order = " AND ".join(among(cell, known) for cell in cells) if len(names) > 1 else in_order
     test = f"CASE WHEN {quick} THEN {any_order} END"
